@@ -1,0 +1,112 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+)
+
+// entries returns the entries that match a condition on standing s and details d.
+func (tx *Tx) entries(o Outlook, body bool, where string, args ...any) ([]*Entry, error) {
+	rows, err := tx.Query(`WITH `+Standing+`
+		SELECT s.key, s.id, s.name, s.kind, s.scope, s.source, s.group_name, s.status, s.deterministic, s.local,
+		       s.token_cost, s.content, s.latency_ms, s.runs, s.reliability, coalesce(s.benched_until, ''), s.bench_reason,
+		       d.description, d.version, d.path, d.file, d.invoke, d.capabilities, d.actions, d.dependencies,
+		       d.permissions, d.diagnostic, d.input_schema, d.launch, iif(@body, d.body, '')
+		FROM standing s JOIN details d USING (key) WHERE `+where+` ORDER BY s.name`,
+		tx.StandingArgs(o, append(args, sql.Named("body", body))...)...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var entries []*Entry
+	for rows.Next() {
+		e := new(Entry)
+		err := rows.Scan(&e.Key, &e.ID, &e.Name, &e.Kind, &e.Scope, &e.Source, &e.Group, &e.Status, &e.Deterministic, &e.Local,
+			&e.TokenCost, &e.Content, &e.LatencyMS, &e.Runs, &e.Reliability, &e.BenchedUntil, &e.BenchReason,
+			&e.Description, &e.Version, &e.Path, &e.File, &e.Invoke, AsJSON(&e.Capabilities), AsJSON(&e.Actions), AsJSON(&e.Dependencies),
+			AsJSON(&e.Permissions), AsJSON(&e.Diagnostic), AsJSON(&e.InputSchema), AsJSON(&e.Launch), &e.Body)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, rows.Err()
+}
+
+// All returns the whole catalog by name, without bodies.
+func (tx *Tx) All(o Outlook) ([]*Entry, error) { return tx.entries(o, false, "true") }
+
+// Group returns the entries of a plugin or server, without bodies.
+func (tx *Tx) Group(o Outlook, group string) ([]*Entry, error) {
+	return tx.entries(o, false, "s.group_name = @group AND @group <> ''", sql.Named("group", group))
+}
+
+// ByKey returns the entries with the given keys, by name, without bodies.
+func (tx *Tx) ByKey(o Outlook, keys []int64) ([]*Entry, error) {
+	return tx.entries(o, false, "s.key IN (SELECT value FROM json_each(@keys))", sql.Named("keys", list(keys)))
+}
+
+// Lookup returns the entry with the given name or id, or nil.
+func (tx *Tx) Lookup(o Outlook, name string) (*Entry, error) {
+	// An id comes first, so that no tool can name itself after another's id.
+	var key int64
+	err := tx.Get(&key, `
+		SELECT key FROM catalog
+		WHERE +checkout = ?1 AND (id = ?2 OR (name = ?2 COLLATE NOCASE AND name = ?2))
+		ORDER BY id = ?2 DESC LIMIT 1`, tx.Checkout, name)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	entries, err := tx.entries(o, true, "s.key = @key", sql.Named("key", key))
+	if len(entries) == 0 {
+		return nil, err
+	}
+	return entries[0], err
+}
+
+// Names returns every name in the catalog, sorted.
+func (tx *Tx) Names() (names []string, err error) {
+	err = tx.Select(&names, "SELECT name FROM catalog WHERE checkout = ? ORDER BY name", tx.Checkout)
+	return names, err
+}
+
+// BenchedFiles returns the files whose editing would end a bench.
+func (tx *Tx) BenchedFiles() (files []string, err error) {
+	err = tx.Select(&files, `
+		SELECT DISTINCT d.file
+		FROM reliability r CROSS JOIN catalog e ON e.id = r.plugin_id CROSS JOIN details d USING (key)
+		WHERE r.benched_until IS NOT NULL AND +e.checkout = ? AND e.content = r.streak_content`, tx.Checkout)
+	return files, err
+}
+
+// Watch is what a scan depended on.
+type Watch struct {
+	// Settings is a digest of all that shaped the scan besides the files.
+	Settings string
+	// Files is the discoverer's account of what it looked at.
+	Files []byte
+}
+
+// Watch returns what the last scan depended on, or the zero value before the first.
+func (tx *Tx) Watch() (w Watch, err error) {
+	err = tx.QueryRow("SELECT settings, files FROM watches WHERE checkout = ?", tx.Checkout).Scan(&w.Settings, &w.Files)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return w, err
+}
+
+// Counts returns how many entries have each status.
+func (tx *Tx) Counts() (counts map[string]int, err error) {
+	err = tx.QueryRow(`
+		SELECT json_group_object(status, n)
+		FROM (SELECT status, count(*) AS n FROM catalog WHERE checkout = ? GROUP BY status)`, tx.Checkout).Scan(AsJSON(&counts))
+	return counts, err
+}
+
+// Unavailable returns the broken entries, without bodies.
+func (tx *Tx) Unavailable(o Outlook) ([]*Entry, error) {
+	return tx.entries(o, false, "s.status = @status", sql.Named("status", StatusUnavailable))
+}

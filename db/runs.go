@@ -1,0 +1,230 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// BenchStreak is how many failures in a row bench a tool.
+	BenchStreak = 3
+	// The first wait on the bench doubles with each further failure, up to a day.
+	firstWait   = 5 * time.Minute
+	longestWait = 24 * time.Hour
+	// latencyWindow is how many runs the percentiles cover.
+	latencyWindow = 100
+	// servedPerTool is how many wordings a tool remembers.
+	servedPerTool = 50
+)
+
+// ViaImport marks a run that happened in another clone. It counts toward
+// reliability, but neither benches a tool nor frees one.
+const ViaImport = "import"
+
+// Run is one outcome of one tool.
+type Run struct {
+	// ID is made up if empty. A run whose id is known is not recorded again.
+	ID    string
+	Entry *Entry
+	OK    bool
+	MS    *int64
+	At    time.Time
+	// Error is the code of a failure.
+	Error string
+	// Via names the front door that saw the run.
+	Via     string
+	RouteID string
+	// Rescued is the id of the failed tool that this one stood in for.
+	Rescued string
+	// Served holds the wording that a success teaches.
+	Served []string
+}
+
+// tally is a row of the reliability table.
+type tally struct {
+	runs, ok, streak                int
+	fadedRuns, fadedOK, fadedStreak float64
+	lastAt, benchedUntil            time.Time
+	streakContent, benchReason      string
+}
+
+// Record logs a run and updates the tool's reliability and latency. It reports
+// false if the run was recorded before.
+func (tx *Tx) Record(run Run, o Outlook) (bool, error) {
+	if run.ID == "" {
+		run.ID = NewID(run.At)
+	} else {
+		var known bool
+		if err := tx.Get(&known, "SELECT EXISTS (SELECT 1 FROM run_log WHERE id = ?)", run.ID); known || err != nil {
+			return false, err
+		}
+	}
+	learning := o.Learning[run.Entry.Scope]
+	err := tx.updateTally(run.Entry, learning, func(t *tally) { t.add(run, learning) })
+	if err != nil {
+		return false, err
+	}
+	_, err = tx.Exec("INSERT INTO run_log (id, plugin_id, ok, ms, at, error, via, route_id, rescued) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		run.ID, run.Entry.ID, run.OK, run.MS, Time(run.At), orNull(run.Error), run.Via, orNull(run.RouteID), orNull(run.Rescued))
+	if err != nil || !run.OK {
+		return err == nil, err
+	}
+	if run.MS != nil {
+		if err := tx.addLatency(run.Entry, *run.MS); err != nil {
+			return false, err
+		}
+	}
+	return true, tx.addServed(run)
+}
+
+// Bench sets a tool aside for a reason other than its own runs, such as a server
+// that is down. No run is logged.
+func (tx *Tx) Bench(e *Entry, reason string, o Outlook) error {
+	return tx.updateTally(e, o.Learning[e.Scope], func(t *tally) {
+		if t.lastAt.IsZero() {
+			t.lastAt = o.Now
+		}
+		t.streak = max(t.streak+1, BenchStreak)
+		t.bench(e, o.Now, reason)
+	})
+}
+
+// Unbench ends a tool's bench and sets its outage aside, as a passed trial does.
+func (tx *Tx) Unbench(e *Entry, o Outlook) error {
+	var benched bool
+	err := tx.Get(&benched, "SELECT EXISTS (SELECT 1 FROM reliability WHERE plugin_id = ? AND benched_until IS NOT NULL)", e.ID)
+	if err != nil || !benched {
+		return err
+	}
+	return tx.updateTally(e, o.Learning[e.Scope], func(t *tally) { t.endStreak(true) })
+}
+
+// Reset gives a tool a fresh start. Its runs stay in the log.
+func (tx *Tx) Reset(e *Entry) error {
+	_, err := tx.Exec(`
+		UPDATE reliability SET runs = 0, ok = 0, reliability = ?2, faded_runs = 0, faded_ok = 0,
+		       streak = 0, faded_streak = 0, benched_until = NULL, bench_reason = ''
+		WHERE plugin_id = ?1;
+		DELETE FROM latency WHERE plugin_id = ?1;
+		DELETE FROM served WHERE plugin_id = ?1`, e.ID, Prior)
+	return err
+}
+
+func (t *tally) add(run Run, l Learning) {
+	// The faded sums are kept as of the newest run, which need not be this one.
+	if run.At.After(t.lastAt) {
+		fade := l.fade(run.At.Sub(t.lastAt))
+		t.fadedRuns, t.fadedOK, t.fadedStreak = t.fadedRuns*fade, t.fadedOK*fade, t.fadedStreak*fade
+		t.lastAt = run.At
+	}
+	weight := l.fade(t.lastAt.Sub(run.At))
+	t.runs++
+	t.fadedRuns += weight
+	if run.OK {
+		t.ok++
+		t.fadedOK += weight
+	}
+	if run.Via == ViaImport {
+		return
+	}
+	edited := t.streakContent != run.Entry.Content
+	if run.OK {
+		t.endStreak(!t.benchedUntil.IsZero() && (edited || !run.At.Before(t.benchedUntil)))
+		return
+	}
+	if edited {
+		t.endStreak(false)
+		t.streakContent = run.Entry.Content
+	}
+	t.streak++
+	t.fadedStreak += weight
+	if t.streak >= BenchStreak {
+		t.bench(run.Entry, run.At, fmt.Sprintf("%d failures in a row", t.streak))
+	}
+}
+
+// endStreak frees the tool. A tool that passed its trial keeps the standing that
+// it was tried with: the outage no longer counts against it.
+func (t *tally) endStreak(passedTrial bool) {
+	if passedTrial {
+		t.fadedRuns = max(t.fadedOK, t.fadedRuns-t.fadedStreak)
+	}
+	t.streak, t.fadedStreak, t.benchedUntil, t.benchReason = 0, 0, time.Time{}, ""
+}
+
+func (t *tally) bench(e *Entry, now time.Time, reason string) {
+	wait := min(firstWait<<min(t.streak-BenchStreak, 16), longestWait)
+	t.benchedUntil, t.benchReason, t.streakContent = now.Add(wait), reason, e.Content
+}
+
+// reliability is the formula of standing.sql at the time of the last run.
+func (t *tally) reliability(l Learning) float64 {
+	ok, runs := t.fadedOK, t.fadedRuns
+	if l.HalfLifeDays <= 0 {
+		ok, runs = float64(t.ok), float64(t.runs)
+	}
+	if runs+l.PriorRuns == 0 {
+		return Prior
+	}
+	return (ok + l.PriorRuns*Prior) / (runs + l.PriorRuns)
+}
+
+func (tx *Tx) updateTally(e *Entry, l Learning, change func(*tally)) error {
+	var t tally
+	var lastAt, benchedUntil string
+	err := tx.QueryRow(`
+		SELECT runs, ok, last_at, faded_runs, faded_ok, streak, faded_streak, streak_content, coalesce(benched_until, ''), bench_reason
+		FROM reliability WHERE plugin_id = ?`, e.ID).
+		Scan(&t.runs, &t.ok, &lastAt, &t.fadedRuns, &t.fadedOK, &t.streak, &t.fadedStreak, &t.streakContent, &benchedUntil, &t.benchReason)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	// An absent time parses as the zero time.
+	t.lastAt, _ = time.Parse(time.RFC3339, lastAt)
+	t.benchedUntil, _ = time.Parse(time.RFC3339, benchedUntil)
+	change(&t)
+	if benchedUntil = ""; !t.benchedUntil.IsZero() {
+		benchedUntil = Time(t.benchedUntil)
+	}
+	_, err = tx.Exec(`
+		INSERT INTO reliability (plugin_id, plugin, runs, ok, reliability, last_at, faded_runs, faded_ok,
+		                         streak, faded_streak, streak_content, benched_until, bench_reason)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+		ON CONFLICT DO UPDATE SET runs = ?3, ok = ?4, reliability = ?5, last_at = ?6, faded_runs = ?7, faded_ok = ?8,
+		                          streak = ?9, faded_streak = ?10, streak_content = ?11, benched_until = ?12, bench_reason = ?13`,
+		e.ID, e.Name, t.runs, t.ok, t.reliability(l), Time(t.lastAt), t.fadedRuns, t.fadedOK,
+		t.streak, t.fadedStreak, t.streakContent, orNull(benchedUntil), t.benchReason)
+	return err
+}
+
+func (tx *Tx) addLatency(e *Entry, ms int64) error {
+	var recent []int64
+	err := tx.QueryRow("SELECT recent_ms FROM latency WHERE plugin_id = ?", e.ID).Scan(AsJSON(&recent))
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	recent = append(recent[max(0, len(recent)+1-latencyWindow):], ms)
+	sorted := slices.Sorted(slices.Values(recent))
+	nearestRank := func(percent int) int64 { return sorted[(len(sorted)*percent+99)/100-1] }
+	_, err = tx.Exec("REPLACE INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?, ?, ?, ?, ?)",
+		e.ID, e.Name, nearestRank(50), nearestRank(95), list(recent))
+	return err
+}
+
+func (tx *Tx) addServed(run Run) error {
+	for _, request := range run.Served {
+		_, err := tx.Exec(`
+			INSERT INTO served (plugin_id, request, at, run_id) VALUES (?1, ?2, ?3, ?4)
+			ON CONFLICT DO UPDATE SET at = ?3, run_id = ?4 WHERE at <= ?3;
+			DELETE FROM served WHERE seq IN (
+				SELECT seq FROM served WHERE plugin_id = ?1 ORDER BY at DESC, seq DESC LIMIT -1 OFFSET ?5)`,
+			run.Entry.ID, request, Time(run.At), run.ID, servedPerTool)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
