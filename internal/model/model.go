@@ -1,0 +1,139 @@
+// Package model turns texts into sentence vectors, in process, with a BERT
+// encoder read from a Hugging Face folder. It also fetches such folders and
+// caches the vectors. It is a part of package plugins and may change.
+package model
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"sync"
+)
+
+// Role says which side of a search a text is on. Some models mark the two
+// with different prefixes.
+type Role int
+
+// The roles.
+const (
+	Query   Role = iota // what is asked for
+	Passage             // what is searched
+)
+
+// batchTokens bounds one pass through the encoder, unless a single text is
+// longer. It is enough to hide the reading of the weights, and little enough
+// for the activations to stay in the processor's cache.
+const batchTokens = 256
+
+// Model is an open sentence model. It is safe for concurrent use.
+type Model struct {
+	dir, id   string
+	config    *config
+	tokenizer *tokenizer
+	encoder   *encoder
+
+	mu      sync.RWMutex // held for reading while the weights are in use
+	weights []byte       // the mapped file; nil once closed
+}
+
+// Open opens the model in the folder dir. It maps the weights without reading
+// them, so it is cheap. The caller closes the model.
+func Open(dir string) (*Model, error) {
+	m := &Model{dir: dir}
+	if err := guard(m.load); err != nil {
+		return nil, errors.Join(m.explain(err), m.Close())
+	}
+	return m, nil
+}
+
+func (m *Model) load() (err error) {
+	if m.config, err = readConfig(m.dir); err != nil {
+		return err
+	}
+	if m.tokenizer, err = readTokenizer(m.dir, m.config); err != nil {
+		return err
+	}
+	if m.weights, err = mapFile(filepath.Join(m.dir, weightsFile)); err != nil {
+		return err
+	}
+	file, err := parseTensors(m.weights)
+	if err == nil {
+		m.encoder, err = newEncoder(m.config, file)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", weightsFile, err)
+	}
+	sum := sha256.Sum256(fmt.Appendf(file.samples, "%v %x", *m.config, m.tokenizer.digest))
+	m.id = hex.EncodeToString(sum[:8])
+	return nil
+}
+
+func (m *Model) explain(err error) error {
+	return fmt.Errorf("model %s: %w", m.dir, err)
+}
+
+// ID identifies the model by its settings, its vocabulary and samples of every
+// tensor, wherever the folder lies. Only vectors of one ID can be compared.
+func (m *Model) ID() string { return m.id }
+
+// Dimensions is the length of the model's vectors.
+func (m *Model) Dimensions() int { return m.config.Hidden }
+
+// Close releases the weights, once calls under way have returned.
+func (m *Model) Close() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	weights := m.weights
+	m.weights = nil
+	if weights == nil {
+		return nil
+	}
+	return unmapFile(weights)
+}
+
+// Embed returns a vector of unit length for each text. A text past the model's
+// token limit is cut. A vector does not depend on the other texts of the call,
+// but one call for many texts is faster than many calls.
+func (m *Model) Embed(ctx context.Context, texts []string, role Role) ([][]float32, error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if m.weights == nil {
+		return nil, m.explain(errors.New("it is closed"))
+	}
+	vectors := make([][]float32, len(texts))
+	batches := m.split(texts, role, vectors)
+	// Whole batches on each core need no waiting between steps. Only when
+	// batches are few do the cores share the steps of one.
+	cores := runtime.GOMAXPROCS(0)
+	threads := max(1, cores/max(1, len(batches)))
+	err := parallel(len(batches), cores, func(i int) error {
+		return m.encoder.encode(ctx, batches[i], threads)
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, m.explain(err)
+	}
+	return vectors, nil
+}
+
+// split tokenizes the texts into batches, which deliver into vectors.
+func (m *Model) split(texts []string, role Role, vectors [][]float32) []*batch {
+	var batches []*batch
+	var last *batch
+	for i, text := range texts {
+		tokens := m.tokenizer.encode(m.config.Prefix[role]+text, m.config.MaxTokens)
+		if last == nil || len(last.tokens)+len(tokens) > batchTokens {
+			last = &batch{vectors: vectors[i:]}
+			batches = append(batches, last)
+		}
+		last.texts = append(last.texts, span{len(last.tokens), len(last.tokens) + len(tokens)})
+		last.tokens = append(last.tokens, tokens...)
+	}
+	return batches
+}
