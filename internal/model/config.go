@@ -6,16 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/plugins/plugins/internal/model/simd"
+	"github.com/plugins/plugins/internal/textfile"
 )
 
 // The files of a model's folder.
@@ -33,7 +30,7 @@ const (
 
 const (
 	maxTextBytes    = 32 << 20
-	maxWeightsBytes = 2<<30 - 1
+	maxWeightsBytes = 2 << 30
 )
 
 // config is all that decides a vector, beside the vocabulary and the weights.
@@ -135,7 +132,7 @@ func checkModules(dir string) error {
 		case ".Transformer", ".Normalize":
 		case ".Pooling":
 			// Without the file, a model that pools by its first token would be misread.
-			if _, err := checkFile(filepath.Join(dir, poolingFile), maxTextBytes); err != nil {
+			if _, err := readText(dir, poolingFile); err != nil {
 				return err
 			}
 		default:
@@ -184,48 +181,50 @@ func (c *config) readPrompts(dir string) error {
 	c.Prefix[Query] = cmp.Or(p["query"], p[file.Default])
 	c.Prefix[Passage] = cmp.Or(p["document"], p["passage"], p["corpus"], p[file.Default])
 	// The E5 models need prefixes, but only their model cards say so.
-	if c.Prefix == [2]string{} && isE5(filepath.Base(dir)) {
+	if c.Prefix == [2]string{} && isE5(dir) {
 		c.Prefix = [2]string{Query: "query: ", Passage: "passage: "}
 	}
 	return nil
 }
 
-func isE5(folder string) bool {
-	return slices.Contains(strings.FieldsFunc(strings.ToLower(folder), func(r rune) bool { return r == '-' || r == '_' }), "e5")
+// isE5 goes by the folder's name, or in Hugging Face's own cache by the repository's.
+func isE5(dir string) bool {
+	if parent := filepath.Dir(dir); filepath.Base(parent) == "snapshots" {
+		dir = filepath.Dir(parent)
+	}
+	words := strings.FieldsFunc(strings.ToLower(filepath.Base(dir)), func(r rune) bool { return strings.ContainsRune("-_ ", r) })
+	return slices.Contains(words, "e5")
 }
 
+// unsupported refuses what format and args describe, and names what would do.
 func unsupported(format, supported string, args ...any) error {
 	return fmt.Errorf("%s is not supported, only %s", fmt.Sprintf(format, args...), supported)
 }
 
-// checkFile returns the size of the regular file at path, from 1 to limit bytes.
-func checkFile(path string, limit int64) (int64, error) {
-	name := filepath.Base(path)
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return 0, err
-	case !info.Mode().IsRegular():
-		return 0, fmt.Errorf("%s is not a regular file", name)
-	case info.Size() == 0:
-		return 0, fmt.Errorf("%s is empty", name)
-	case info.Size() > limit:
-		return 0, fmt.Errorf("%s is larger than the limit of %d MiB", name, (limit+1)>>20)
-	}
-	return info.Size(), nil
+func readText(dir, name string) ([]byte, error) {
+	data, err := textfile.Read(filepath.Join(dir, name), maxTextBytes)
+	return data, fileError(name, err)
 }
 
-func readText(dir, name string) ([]byte, error) {
-	path := filepath.Join(dir, name)
-	if _, err := checkFile(path, maxTextBytes); err != nil {
-		return nil, err
+// missingFile is the name of a file that a model's folder lacks.
+type missingFile string
+
+func (name missingFile) Error() string { return string(name) + " is missing" }
+
+func (missingFile) Unwrap() error { return fs.ErrNotExist }
+
+// fileError says what is wrong with one file, without repeating its folder.
+func fileError(name string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return missingFile(name)
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 func readJSON(dir, name string, into any) error {
@@ -233,10 +232,7 @@ func readJSON(dir, name string, into any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
+	return fileError(name, json.Unmarshal(data, into))
 }
 
 // readOptional is readJSON for a file that may be absent.

@@ -2,14 +2,12 @@
 
 package model
 
-import "os"
+import (
+	"io"
+	"os"
+)
 
-// mapFile reads the whole file: on Windows a mapping would keep it from being replaced.
-func mapFile(path string) ([]byte, error) {
-	if _, err := checkFile(path, maxWeightsBytes); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(path)
-}
+// mapFile reads the whole file: on Windows a mapping would keep it from being removed.
+func mapFile(file *os.File) ([]byte, error) { return io.ReadAll(file) }
 
 func unmapFile([]byte) error { return nil }

@@ -3,28 +3,18 @@
 package model
 
 import (
-	"fmt"
 	"os"
 
 	"golang.org/x/sys/unix"
 )
 
-// mapFile maps the whole file read-only.
-func mapFile(path string) ([]byte, error) {
-	size, err := checkFile(path, maxWeightsBytes)
-	if err != nil {
+// mapFile maps the whole file read-only. The mapping outlives the descriptor.
+func mapFile(file *os.File) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil || info.Size() == 0 {
 		return nil, err
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := unix.Mmap(int(f.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_SHARED)
-	if err != nil {
-		return nil, fmt.Errorf("map %s: %w", path, err)
-	}
-	return data, nil
+	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
 }
 
 func unmapFile(data []byte) error { return unix.Munmap(data) }

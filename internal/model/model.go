@@ -12,6 +12,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
 )
 
 // Role says which side of a search a text is on. Some models mark the two
@@ -29,9 +32,14 @@ const (
 // for the activations to stay in the processor's cache.
 const batchTokens = 256
 
+// method is part of every ID. Raise it with any change that gives a text
+// another vector or another packed form, so that stored ones are dropped.
+const method = 1
+
 // Model is an open sentence model. It is safe for concurrent use.
 type Model struct {
-	dir, id   string
+	dir, name string
+	id        string
 	config    *config
 	tokenizer *tokenizer
 	encoder   *encoder
@@ -43,38 +51,63 @@ type Model struct {
 // Open opens the model in the folder dir. It maps the weights without reading
 // them, so it is cheap. The caller closes the model.
 func Open(dir string) (*Model, error) {
-	m := &Model{dir: dir}
-	if err := guard(m.load); err != nil {
-		return nil, errors.Join(m.explain(err), m.Close())
+	return open(dir, "")
+}
+
+// open is Open for a folder that, if name is set, was pulled under that name.
+func open(dir, name string) (*Model, error) {
+	m := &Model{dir: dir, name: name}
+	err := m.loadSettings()
+	if err == nil {
+		err = fileError(weightsFile, guard(m.loadWeights))
+	}
+	if err != nil {
+		_ = m.Close()
+		return nil, m.explain(err)
 	}
 	return m, nil
 }
 
-func (m *Model) load() (err error) {
-	if m.config, err = readConfig(m.dir); err != nil {
-		return err
+func (m *Model) loadSettings() (err error) {
+	if m.config, err = readConfig(m.dir); err == nil {
+		m.tokenizer, err = readTokenizer(m.dir, m.config)
 	}
-	if m.tokenizer, err = readTokenizer(m.dir, m.config); err != nil {
-		return err
-	}
-	if m.weights, err = mapFile(filepath.Join(m.dir, weightsFile)); err != nil {
-		return err
-	}
-	file, err := parseTensors(m.weights)
-	if err == nil {
-		m.encoder, err = newEncoder(m.config, file)
-	}
+	return err
+}
+
+func (m *Model) loadWeights() error {
+	file, err := textfile.Open(filepath.Join(m.dir, weightsFile), maxWeightsBytes)
 	if err != nil {
-		return fmt.Errorf("%s: %w", weightsFile, err)
+		return err
 	}
-	sum := sha256.Sum256(fmt.Appendf(file.samples, "%v %x", *m.config, m.tokenizer.digest))
+	defer file.Close()
+	if m.weights, err = mapFile(file); err != nil {
+		return err
+	}
+	tensors, err := parseTensors(m.weights)
+	if err != nil {
+		return err
+	}
+	if m.encoder, err = newEncoder(m.config, tensors); err != nil {
+		return err
+	}
+	sum := sha256.Sum256(fmt.Appendf(tensors.samples, "%d %v %x", method, *m.config, m.tokenizer.digest))
 	m.id = hex.EncodeToString(sum[:8])
 	return nil
 }
 
 func (m *Model) explain(err error) error {
-	return fmt.Errorf("model %s: %w", m.dir, err)
+	if m.name != "" {
+		return damaged(m.name, err)
+	}
+	return fault.New(fault.ModelUnusable, "the model in %s cannot be used: %w", m.dir, err)
 }
+
+// Dir is the model's folder.
+func (m *Model) Dir() string { return m.dir }
+
+// Name is the model's name on the hub, or "" for a folder of the user's.
+func (m *Model) Name() string { return m.name }
 
 // ID identifies the model by its settings, its vocabulary and samples of every
 // tensor, wherever the folder lies. Only vectors of one ID can be compared.
@@ -102,7 +135,7 @@ func (m *Model) Embed(ctx context.Context, texts []string, role Role) ([][]float
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.weights == nil {
-		return nil, m.explain(errors.New("it is closed"))
+		return nil, errors.New("the model is closed")
 	}
 	vectors := make([][]float32, len(texts))
 	batches := m.split(texts, role, vectors)

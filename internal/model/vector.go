@@ -17,6 +17,9 @@ func Dot(a, b []float32) float32 {
 	return sum
 }
 
+// PackedSize is the length of what [Pack] returns.
+func PackedSize(dimensions int) int { return 4 + dimensions }
+
 // Pack returns the form of v for storing and scanning: a little-endian float32
 // scale, then a signed byte for each dimension.
 func Pack(v []float32) []byte {
@@ -24,7 +27,7 @@ func Pack(v []float32) []byte {
 	for _, x := range v {
 		peak = max(peak, x, -x)
 	}
-	packed := make([]byte, 4+len(v))
+	packed := make([]byte, PackedSize(len(v)))
 	if peak == 0 {
 		return packed
 	}
