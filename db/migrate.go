@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"sync"
-	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/jmoiron/sqlx"
 
 	"github.com/plugins/plugins/internal/fault"
@@ -53,7 +50,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	// SQLite does not wait for its turn when it changes the journal mode.
-	unlock, err := s.Lock(ctx, "migrate")
+	unlock, err := s.Lock(ctx, "migrate", true)
 	if err != nil {
 		return err
 	}
@@ -92,23 +89,4 @@ func (s *Store) useWAL(ctx context.Context) error {
 	}
 	_, err := s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 	return err
-}
-
-// memoryLock stands in for lock files, which a store in memory cannot have.
-var memoryLock sync.Map
-
-// Lock waits until no other process or goroutine does the named job on this
-// database. The system releases the lock if the process dies.
-func (s *Store) Lock(ctx context.Context, job string) (unlock func(), err error) {
-	if s.unwritable != nil {
-		held, _ := memoryLock.LoadOrStore(s.path+job, new(sync.Mutex))
-		mutex := held.(*sync.Mutex)
-		mutex.Lock()
-		return mutex.Unlock, nil
-	}
-	lock := flock.New(s.path + "-" + job + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, s.explain(err)
-	}
-	return func() { _ = lock.Close() }, nil
 }

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -34,6 +35,8 @@ type Store struct {
 	unwritable error
 	// pin keeps a database in memory alive; it is nil for a file.
 	pin *sql.Conn
+	// jobs stands in for lock files where none can be made.
+	jobs sync.Map
 }
 
 // Open opens the database at path for the checkout at root, creating and

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 )
 
 // The codes of failed commands and failed runs.
@@ -67,3 +68,9 @@ func Code(err error) string {
 	}
 	return Failed
 }
+
+// Signal is the cause of a context that a signal ended, so that a running tool
+// can be sent the same one.
+type Signal struct{ syscall.Signal }
+
+func (s Signal) Error() string { return s.String() }

@@ -1,0 +1,127 @@
+// Package exec runs one tool from its launch spec and returns what happened.
+// It records nothing.
+//
+// It is a part of package plugins and may change.
+package exec
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+)
+
+// The exit codes that stand for something other than a tool's own, as in
+// timeout(1) and the shell.
+const (
+	ExitTimeout     = 124
+	ExitNeedsModel  = 126
+	ExitNotFound    = 127
+	ExitInterrupted = 130
+)
+
+// Call is one invocation of a tool.
+type Call struct {
+	// Launch has its Dir filled in.
+	Launch db.Launch
+	// Args are for [db.ProtocolArgv]; Input, an object, is for every other protocol.
+	Args  []string
+	Input json.RawMessage
+	// Env is the caller's environment, to which the launch adds.
+	Env []string
+	// A nil stream is the null device.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Timeout bounds the call, start-up included.
+	Timeout time.Duration
+	// Sandbox, if set, confines the tool; where that cannot be done, it never starts.
+	Sandbox *Sandbox
+	// Terminal lets the tool take the caller's terminal when it reads from it.
+	Terminal bool
+}
+
+// Outcome is what came of a call.
+type Outcome struct {
+	// Err is nil if the tool worked. Otherwise its [fault.Code] tells a tool that
+	// failed from one that timed out, never started or was interrupted.
+	Err      error
+	ExitCode int
+	Duration time.Duration
+	// Result is the answer of a tool that takes JSON. Stdout gets it as text.
+	Result json.RawMessage
+}
+
+// Runner runs tools. The zero value is ready, and safe for concurrent use.
+type Runner struct{}
+
+// Close stops what the runner keeps alive between calls.
+func (r *Runner) Close() {}
+
+// Run calls a tool by its protocol. When it returns, no process that the call
+// started is left in the tool's group.
+func (r *Runner) Run(ctx context.Context, call Call) Outcome {
+	ctx, cancel := context.WithTimeoutCause(ctx, call.Timeout, fault.New(fault.ToolTimeout, "timed out after %s", call.Timeout))
+	defer cancel()
+	switch call.Launch.Protocol {
+	case db.ProtocolArgv:
+		return runProcess(ctx, call.command())
+	default:
+		return failed(fault.New(fault.StartFailed, "unknown protocol %q; run: plugins scan", call.Launch.Protocol))
+	}
+}
+
+// command returns the process that serves the call.
+func (c Call) command() command {
+	return command{
+		argv: slices.Concat(c.Launch.Argv, c.Args), dir: c.Launch.Dir, env: slices.Concat(c.Env, c.Launch.Env),
+		stdin: c.Stdin, stdout: c.Stdout, stderr: c.Stderr,
+		sandbox: c.Sandbox, terminal: c.Terminal,
+	}
+}
+
+// runProcess runs a command until it exits or ctx ends.
+func runProcess(ctx context.Context, c command) Outcome {
+	if ctx.Err() != nil {
+		return ended(ctx)
+	}
+	began := time.Now()
+	p, err := start(c)
+	if err != nil {
+		return failed(err)
+	}
+	var outcome Outcome
+	select {
+	case <-p.exited:
+		outcome = p.outcome()
+	case <-p.broken:
+	case <-ctx.Done():
+		outcome = ended(ctx)
+	}
+	took := time.Since(began)
+	if err := p.stop(stopSignal(ctx)); err != nil {
+		outcome = failed(err)
+	}
+	outcome.Duration = took
+	return outcome
+}
+
+// ended returns the outcome of a call whose context is done.
+func ended(ctx context.Context) Outcome {
+	cause := context.Cause(ctx)
+	if fault.Code(cause) == fault.ToolTimeout {
+		return Outcome{Err: cause, ExitCode: ExitTimeout}
+	}
+	outcome := Outcome{Err: fault.New(fault.Interrupted, "interrupted"), ExitCode: ExitInterrupted}
+	if signal, ok := errors.AsType[fault.Signal](cause); ok {
+		outcome.ExitCode = 128 + int(signal.Signal)
+	}
+	return outcome
+}
+
+// failed returns the outcome of a failure that has no exit code of its own.
+func failed(err error) Outcome { return Outcome{Err: err, ExitCode: 1} }

@@ -1,0 +1,10 @@
+package exec
+
+// Sandbox confines a tool: it may read everything, write only to a private
+// temporary folder and open no socket, apart from what is granted here.
+type Sandbox struct {
+	// Write lists the absolute paths of files and folders that it may change.
+	Write []string
+	// Network lets it open sockets.
+	Network bool
+}

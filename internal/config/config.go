@@ -1,0 +1,149 @@
+// Package config reads the user's config.toml and the workspace's, and says
+// which of their settings apply to an entry.
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/places"
+	"github.com/plugins/plugins/score"
+)
+
+// Config is both files together.
+type Config struct {
+	User File
+	// Project is nil if the workspace has no config.
+	Project *File
+	// Trusted extends the workspace's settings to the user's entries.
+	Trusted bool
+
+	places places.Places
+}
+
+// ProjectPath returns where the workspace's config is.
+func ProjectPath(p places.Places) string { return filepath.Join(p.Root, ".plugins", "config.toml") }
+
+// UserPath returns where the user's config is.
+func UserPath(p places.Places) string { return filepath.Join(p.Config, "config.toml") }
+
+// Load reads both files. Neither has to exist.
+func Load(p places.Places) (*Config, error) {
+	c := &Config{User: defaults(), places: p}
+	if _, err := read(UserPath(p), &c.User, checkValues); err != nil {
+		return nil, err
+	}
+	project := c.User.inherit()
+	found, err := read(ProjectPath(p), &project, checkValues, checkGuards)
+	if found {
+		c.Project = &project
+	}
+	return c, err
+}
+
+// files returns the files that govern entries of a scope. The last one wins.
+func (c *Config) files(scope string) []*File {
+	if c.Project != nil && (c.Trusted || scope == db.ScopeProject) {
+		return []*File{&c.User, c.Project}
+	}
+	return []*File{&c.User}
+}
+
+func byScope[T any](c *Config, pick func(*File) T) map[string]T {
+	values := make(map[string]T, 2)
+	for _, scope := range []string{db.ScopeUser, db.ScopeProject} {
+		files := c.files(scope)
+		values[scope] = pick(files[len(files)-1])
+	}
+	return values
+}
+
+// Weights returns the weights for each scope.
+func (c *Config) Weights() map[string]score.Weights {
+	return byScope(c, func(f *File) score.Weights { return f.Weights })
+}
+
+// Learning returns the learning settings for each scope.
+func (c *Config) Learning() map[string]db.Learning {
+	return byScope(c, func(f *File) db.Learning { return f.Learning })
+}
+
+// Keywords returns the added capability keywords for entries of a scope.
+func (c *Config) Keywords(scope string) map[string][]string {
+	keywords := make(map[string][]string)
+	for _, f := range c.files(scope) {
+		for capability, words := range f.Capabilities {
+			keywords[capability] = append(keywords[capability], words...)
+		}
+	}
+	return keywords
+}
+
+// StoresRequests reports whether wording may be kept. Either file can forbid it.
+func (c *Config) StoresRequests() bool {
+	return c.User.History.Requests && (c.Project == nil || c.Project.History.Requests)
+}
+
+// Override returns all that the files say about an entry, [exec] included.
+func (c *Config) Override(e *db.Entry) Override {
+	var o Override
+	for _, f := range c.files(e.Scope) {
+		o.merge(Override{Exec: f.Exec})
+	}
+	for _, f := range c.files(e.Scope) {
+		o.merge(f.Entries[e.Name])
+		o.merge(f.Entries[e.ID])
+	}
+	return o
+}
+
+func (o *Override) merge(next Override) {
+	replace(&o.Description, next.Description)
+	replace(&o.Deterministic, next.Deterministic)
+	replace(&o.Local, next.Local)
+	replace(&o.TokenCost, next.TokenCost)
+	replace(&o.Timeout, next.Timeout)
+	replace(&o.Disabled, next.Disabled)
+	replace(&o.Sandbox.Sandbox, next.Sandbox.Sandbox)
+	replace(&o.AllowNetwork, next.AllowNetwork)
+	o.AllowWrite = slices.Concat(o.AllowWrite, next.AllowWrite)
+	o.Capabilities = slices.Concat(o.Capabilities, next.Capabilities)
+	o.NormalExitCodes = slices.Concat(o.NormalExitCodes, next.NormalExitCodes)
+}
+
+// replace ignores an unset value, so a later file can switch a guard on but not off.
+func replace[T comparable](old *T, value T) {
+	var unset T
+	if value != unset {
+		*old = value
+	}
+}
+
+// Path resolves a path from a config: ~ is the home folder, and a relative path
+// is in the workspace.
+func (c *Config) Path(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(c.places.Home, path[1:])
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.places.Root, path)
+}
+
+// ScriptFolders calls each with every added folder of scripts and its scope.
+func (c *Config) ScriptFolders(each func(path, scope string)) {
+	for _, f := range c.files(db.ScopeProject) {
+		for _, path := range f.Scripts {
+			if inWorkspace(path) {
+				each(c.Path(path), db.ScopeProject)
+			} else {
+				each(c.Path(path), db.ScopeUser)
+			}
+		}
+	}
+}
+
+func inWorkspace(path string) bool { return filepath.IsLocal(path) && !strings.HasPrefix(path, "~") }

@@ -1,0 +1,79 @@
+package config
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/score"
+)
+
+// File is a config.toml.
+type File struct {
+	// Scripts lists more folders of scripts. A relative one is in the workspace.
+	Scripts  []string      `toml:"scripts" json:"scripts,omitempty"`
+	Weights  score.Weights `toml:"weights" json:"weights"`
+	Learning db.Learning   `toml:"learning" json:"learning"`
+	// Capabilities adds keywords to a capability, or a new capability.
+	Capabilities map[string][]string `toml:"capabilities" json:"capabilities,omitempty"`
+	History      History             `toml:"history" json:"history"`
+	Exec         Exec                `toml:"exec" json:"exec"`
+	// Entries holds overrides, by name or id.
+	Entries map[string]Override `toml:"entries" json:"entries,omitempty"`
+}
+
+// History says what is kept.
+type History struct {
+	// Requests, if false, keeps the wording of requests out of the database.
+	Requests bool `toml:"requests" json:"requests"`
+}
+
+// Exec holds the settings for running tools.
+type Exec struct {
+	Timeout Duration `toml:"timeout" json:"timeout,omitempty"`
+	Sandbox
+}
+
+// Sandbox confines scripts. Only the user's config may grant anything.
+type Sandbox struct {
+	Sandbox bool `toml:"sandbox" json:"sandbox,omitempty"`
+	// AllowWrite lists paths that stay writable. A relative one is in the workspace.
+	AllowWrite   []string `toml:"allow_write" json:"allow_write,omitempty"`
+	AllowNetwork bool     `toml:"allow_network" json:"allow_network,omitempty"`
+}
+
+// Override corrects what discovery says of one entry, and how it is run.
+type Override struct {
+	Description string `toml:"description" json:"description,omitempty"`
+	// Capabilities are added to those from keywords.
+	Capabilities  []string `toml:"capabilities" json:"capabilities,omitempty"`
+	Deterministic *bool    `toml:"deterministic" json:"deterministic,omitempty"`
+	Local         *bool    `toml:"local" json:"local,omitempty"`
+	TokenCost     *int     `toml:"token_cost" json:"token_cost,omitempty"`
+	Disabled      bool     `toml:"disabled" json:"disabled,omitempty"`
+	// NormalExitCodes are those that say nothing about the tool, such as a
+	// linter's 1.
+	NormalExitCodes []int `toml:"normal_exit_codes" json:"normal_exit_codes,omitempty"`
+	Exec
+}
+
+// Duration is written as text, such as "90s" or "5m".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Duration) UnmarshalText(text []byte) (err error) {
+	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration <= 0 {
+		return fmt.Errorf(`expected a time such as "90s" or "5m", found %q`, text)
+	}
+	return nil
+}
+
+func defaults() File {
+	return File{Weights: score.DefaultWeights(), Learning: db.DefaultLearning(), History: History{Requests: true}}
+}
+
+// inherit returns what a workspace's file starts from: the user's numbers, which
+// it replaces. Lists and tables are not inherited, since both files' apply.
+func (f *File) inherit() File {
+	return File{Weights: f.Weights, Learning: f.Learning, History: f.History}
+}
