@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -31,6 +32,9 @@ const (
 // longer. It is enough to hide the reading of the weights, and little enough
 // for the activations to stay in the processor's cache.
 const batchTokens = 256
+
+// maxThreads bounds the cores that share one batch; a step has too few shares for more.
+const maxThreads = 4
 
 // method is part of every ID. Raise it with any change that gives a text
 // another vector or another packed form, so that stored ones are dropped.
@@ -69,8 +73,12 @@ func open(dir, name string) (*Model, error) {
 }
 
 func (m *Model) loadSettings() (err error) {
-	if m.config, err = readConfig(m.dir); err == nil {
-		m.tokenizer, err = readTokenizer(m.dir, m.config)
+	if m.config, err = readConfig(m.dir); err != nil {
+		return err
+	}
+	pieces, err := readVocabulary(m.dir, m.config.Vocabulary)
+	if err == nil {
+		m.tokenizer, err = newTokenizer(pieces, m.config)
 	}
 	return err
 }
@@ -91,7 +99,7 @@ func (m *Model) loadWeights() error {
 	if m.encoder, err = newEncoder(m.config, tensors); err != nil {
 		return err
 	}
-	sum := sha256.Sum256(fmt.Appendf(tensors.samples, "%d %v %x", method, *m.config, m.tokenizer.digest))
+	sum := sha256.Sum256(fmt.Appendf(tensors.samples, "%d %v %x", method, *m.config, crc32.ChecksumIEEE(m.tokenizer.vocabulary.text)))
 	m.id = hex.EncodeToString(sum[:8])
 	return nil
 }
@@ -142,7 +150,7 @@ func (m *Model) Embed(ctx context.Context, texts []string, role Role) ([][]float
 	// Whole batches on each core need no waiting between steps. Only when
 	// batches are few do the cores share the steps of one.
 	cores := runtime.GOMAXPROCS(0)
-	threads := max(1, cores/max(1, len(batches)))
+	threads := min(max(1, cores/max(1, len(batches))), maxThreads)
 	err := parallel(len(batches), cores, func(i int) error {
 		return m.encoder.encode(ctx, batches[i], threads)
 	})

@@ -2,11 +2,7 @@ package model
 
 import (
 	"errors"
-	"fmt"
-	"hash/crc32"
-	"io/fs"
 	"iter"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -20,69 +16,13 @@ const maxWordRunes = 100
 // text as text, not as a control token.
 type tokenizer struct {
 	config               *config
-	ids                  map[string]int32
-	digest               uint32 // of the vocabulary
+	vocabulary           *vocabulary
 	first, last, unknown int32
 }
 
-// readTokenizer prefers vocab.txt, which loads many times faster than tokenizer.json.
-func readTokenizer(dir string, c *config) (*tokenizer, error) {
-	data, err := readText(dir, vocabularyFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		data, err = vocabularyFromJSON(dir, c.Vocabulary)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return newTokenizer(string(data), c)
-}
-
-// vocabularyFromJSON returns the vocabulary of tokenizer.json as vocab.txt would hold it.
-func vocabularyFromJSON(dir string, size int) ([]byte, error) {
-	var file struct {
-		Model struct {
-			Type  string
-			Vocab map[string]int
-		}
-	}
-	err := readJSON(dir, tokenizerFile, &file)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("both %s and %s are missing", vocabularyFile, tokenizerFile)
-	case file.Model.Type != "" && file.Model.Type != "WordPiece":
-		return nil, unsupported("the tokenizer %q", "BERT's WordPiece", file.Model.Type)
-	case err != nil:
-		return nil, err
-	}
-	pieces := make([]string, min(size, len(file.Model.Vocab)))
-	for piece, id := range file.Model.Vocab {
-		if id < 0 || id >= len(pieces) || strings.Contains(piece, "\n") {
-			return nil, fmt.Errorf("%s: the token %q does not fit the model", tokenizerFile, piece)
-		}
-		pieces[id] = piece
-	}
-	return []byte(strings.Join(pieces, "\n")), nil
-}
-
-// newTokenizer reads a vocabulary of one piece a line, numbered from zero.
-func newTokenizer(vocabulary string, c *config) (*tokenizer, error) {
-	vocabulary = strings.TrimRight(strings.ReplaceAll(vocabulary, "\r\n", "\n"), "\n")
-	// Some models pad their table to a round size, so a few rows may be spare.
-	size := strings.Count(vocabulary, "\n") + 1
-	if size > c.Vocabulary || size <= c.Vocabulary-128 {
-		return nil, fmt.Errorf("the vocabulary has %d tokens, but %s says %d", size, configFile, c.Vocabulary)
-	}
-	t := &tokenizer{config: c, ids: make(map[string]int32, size), digest: crc32.ChecksumIEEE([]byte(vocabulary))}
-	var id int32
-	for piece := range strings.SplitSeq(vocabulary, "\n") {
-		t.ids[piece] = id
-		id++
-	}
-	var found [3]bool
-	t.first, found[0] = t.ids["[CLS]"]
-	t.last, found[1] = t.ids["[SEP]"]
-	t.unknown, found[2] = t.ids["[UNK]"]
-	if found != [3]bool{true, true, true} {
+func newTokenizer(v *vocabulary, c *config) (*tokenizer, error) {
+	t := &tokenizer{c, v, v.id([]byte("[CLS]")), v.id([]byte("[SEP]")), v.id([]byte("[UNK]"))}
+	if min(t.first, t.last, t.unknown) < 0 {
 		return nil, errors.New("the vocabulary lacks one of [CLS], [SEP] and [UNK]")
 	}
 	return t, nil
@@ -157,13 +97,13 @@ func (t *tokenizer) appendPieces(tokens []int32, word []byte) []int32 {
 	key := make([]byte, 0, 64)
 	for mark := ""; len(word) > 0; mark = "##" {
 		key = append(append(key[:0], mark...), word...)
-		id, ok := t.ids[string(key)]
-		for !ok {
+		id := t.vocabulary.id(key)
+		for id < 0 {
 			_, size := utf8.DecodeLastRune(key)
 			if key = key[:len(key)-size]; len(key) == len(mark) {
 				return append(tokens[:before], t.unknown)
 			}
-			id, ok = t.ids[string(key)]
+			id = t.vocabulary.id(key)
 		}
 		tokens = append(tokens, id)
 		word = word[len(key)-len(mark):]

@@ -10,8 +10,7 @@ const testPieces = "[UNK] [CLS] [SEP] un unaff ##aff ##able ##a a cafe café Caf
 
 func testTokenizer(c config) *tokenizer {
 	pieces := strings.Fields(testPieces)
-	c.Vocabulary = len(pieces)
-	return must(newTokenizer(strings.Join(pieces, "\n"), &c))
+	return must(newTokenizer(must(newVocabulary([]byte(strings.Join(pieces, "\n")), len(pieces))), &c))
 }
 
 func TestTokenizer(t *testing.T) {
