@@ -96,7 +96,6 @@ func (c *config) readShape(dir string) error {
 }
 
 func (c *config) readTokenizing(dir string) error {
-	// The two files' keys differ, save for do_lower_case, where the tokenizer's counts.
 	var sentence struct {
 		MaxTokens int `json:"max_seq_length"`
 	}

@@ -42,8 +42,8 @@ const method = 1
 
 // Model is an open sentence model. It is safe for concurrent use.
 type Model struct {
-	dir, name string
-	id        string
+	dir, id   string
+	name      string // on the hub; "" for a folder of the user's
 	config    *config
 	tokenizer *tokenizer
 	encoder   *encoder
@@ -113,9 +113,6 @@ func (m *Model) explain(err error) error {
 
 // Dir is the model's folder.
 func (m *Model) Dir() string { return m.dir }
-
-// Name is the model's name on the hub, or "" for a folder of the user's.
-func (m *Model) Name() string { return m.name }
 
 // ID identifies the model by its settings, its vocabulary and samples of every
 // tensor, wherever the folder lies. Only vectors of one ID can be compared.

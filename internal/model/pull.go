@@ -25,37 +25,37 @@ type PullOptions struct {
 // Pull fetches the named model from the hub and makes it the one in use. If an
 // intact copy of the same files is there, it fetches nothing. Readers see the
 // old state or the new, wherever it is stopped.
-func (s Store) Pull(ctx context.Context, name string, options PullOptions) (p Pulled, fetched bool, err error) {
+func (s Store) Pull(ctx context.Context, name string, options PullOptions) (p Pulled, err error) {
 	if !IsName(name) {
-		return p, false, fault.New(fault.Usage, "%q is not a model's name on the hub, such as %s; to use a folder, set %s to it", name, Default, Variable)
+		return p, fault.New(fault.Usage, "%q is not a model's name on the hub, such as %s; to use a folder, set %s to it", name, Default, Variable)
 	}
 	unlock, err := s.lock(ctx)
 	if err != nil {
-		return p, false, err
+		return p, err
 	}
 	defer unlock()
-	p, fetched, err = s.pull(ctx, newHub(name, options.Getenv), options.Progress)
+	p, err = s.pull(ctx, newHub(name, options.Getenv), options.Progress)
 	switch {
 	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
 		err = fault.New(fault.DiskFull, "pull %s: the disk that holds %s is full; free some space", name, s.Dir)
 	case err != nil:
 		err = fmt.Errorf("pull %s: %w", name, err)
 	}
-	return p, fetched, err
+	return p, err
 }
 
-func (s Store) pull(ctx context.Context, h hub, progress func(done, total int64)) (p Pulled, fetched bool, err error) {
+func (s Store) pull(ctx context.Context, h hub, progress func(done, total int64)) (p Pulled, err error) {
 	revision, offered, err := h.list(ctx)
 	if err != nil {
-		return p, false, err
+		return p, err
 	}
 	p = Pulled{Name: h.name, Revision: revision}
 	if p.Files, err = choose(offered); err != nil {
-		return p, false, err
+		return p, err
 	}
 	index, _ := s.List() // a damaged index is replaced
 	if err := s.sweep(index); err != nil {
-		return p, false, err
+		return p, err
 	}
 	if i := find(index, h.name); i >= 0 {
 		if old := index[i]; slices.Equal(old.Files, p.Files) && s.check(old) == nil {
@@ -63,12 +63,12 @@ func (s Store) pull(ctx context.Context, h hub, progress func(done, total int64)
 		}
 		index = slices.Delete(index, i, i+1)
 	}
-	if fetched = p.Folder == ""; fetched {
+	if p.Folder == "" {
 		if err := s.fetch(ctx, h, &p, progress); err != nil {
-			return p, false, err
+			return p, err
 		}
 	}
-	return p, fetched, s.commit(slices.Insert(index, 0, p))
+	return p, s.commit(slices.Insert(index, 0, p))
 }
 
 // choose picks the files that [Open] reads, with the weights last.

@@ -33,13 +33,16 @@ func serve(t *testing.T, models map[string]modeltest.Folder, weights http.Handle
 	return PullOptions{Getenv: func(name string) string { return map[string]string{"HF_ENDPOINT": server.URL + "/"}[name] }}
 }
 
-func pull(t *testing.T, s Store, name string, options PullOptions) (Pulled, bool) {
+// pull also reports whether the progress ran up to the model's size.
+func pull(t *testing.T, s Store, name string, options PullOptions) (p Pulled, fetched bool) {
 	t.Helper()
-	p, fetched, err := s.Pull(t.Context(), name, options)
+	var done, total int64
+	options.Progress = func(d, all int64) { done, total = d, all }
+	p, err := s.Pull(t.Context(), name, options)
 	if err != nil {
 		t.Error(err)
 	}
-	return p, fetched
+	return p, done == total && total == p.Size()
 }
 
 // wantInUse checks which model a setting selects, and that it is intact.
@@ -74,14 +77,12 @@ func stall(then func()) http.HandlerFunc {
 func TestPullSelectAndRemove(t *testing.T) {
 	s := Store{t.TempDir()}
 	options := serve(t, map[string]modeltest.Folder{"a/one": tiny(), "a/two": modeltest.New(modeltest.Options{Seed: 2})}, nil)
-	var done, total int64
-	options.Progress = func(d, all int64) { done, total = d, all }
 	if _, err := s.Open(""); !errors.Is(err, ErrNone) {
 		t.Errorf("with nothing pulled: %v", err)
 	}
 	one, fetched := pull(t, s, "a/one", options)
-	if !fetched || done != one.Size() || total != done {
-		t.Errorf("fetched %v, progress %d of %d, size %d", fetched, done, total, one.Size())
+	if !fetched {
+		t.Error("the progress did not reach the model's size")
 	}
 	two, _ := pull(t, s, "a/two", options)
 	wantInUse(t, s, "", two.ID)
@@ -163,7 +164,7 @@ func TestFailedPullKeepsTheOldModel(t *testing.T) {
 		{"a/one", tiny(), func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }, fault.Failed, "HTTP 502"},
 		{"a/one", tiny(), stall(func() { panic(http.ErrAbortHandler) }), fault.Failed, "connection broke"},
 	} {
-		_, _, err := s.Pull(t.Context(), c.name, serve(t, map[string]modeltest.Folder{"a/one": c.folder}, c.weights))
+		_, err := s.Pull(t.Context(), c.name, serve(t, map[string]modeltest.Folder{"a/one": c.folder}, c.weights))
 		wantError(t, err, c.code, c.want)
 		wantInUse(t, s, "", old.ID)
 		wantFolders(t, s, 1)
@@ -173,11 +174,11 @@ func TestFailedPullKeepsTheOldModel(t *testing.T) {
 func TestPullGivesUp(t *testing.T) {
 	s, models := Store{t.TempDir()}, map[string]modeltest.Folder{"a/one": tiny()}
 	ctx, cancel := context.WithCancel(t.Context())
-	_, _, err := s.Pull(ctx, "a/one", serve(t, models, stall(cancel)))
+	_, err := s.Pull(ctx, "a/one", serve(t, models, stall(cancel)))
 	wantError(t, err, fault.Interrupted)
 
 	silent := serve(t, models, stall(func() {}))
-	_, _, err = s.Pull(t.Context(), "a/one", PullOptions{Getenv: func(name string) string {
+	_, err = s.Pull(t.Context(), "a/one", PullOptions{Getenv: func(name string) string {
 		if name == "HF_HUB_DOWNLOAD_TIMEOUT" {
 			return "0.2"
 		}

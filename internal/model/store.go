@@ -123,8 +123,9 @@ func (s Store) open(setting string) (*Model, error) {
 // Verify reads all of a pulled model and compares it with the hub's checksums.
 // A folder of the user's has none. Either kind must also embed a text.
 func (s Store) Verify(ctx context.Context, m *Model) error {
-	if index, _ := s.List(); m.name != "" && find(index, m.name) >= 0 {
-		if err := s.check(index[find(index, m.name)]); err != nil {
+	index, _ := s.List() // no pulled model opens without it
+	if i := slices.IndexFunc(index, func(p Pulled) bool { return s.Path(p) == m.dir }); i >= 0 {
+		if err := s.check(index[i]); err != nil {
 			return m.explain(err)
 		}
 	}
