@@ -140,3 +140,12 @@ func BenchmarkBesideONNXRuntime(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkOpen opens the real model, as every command that routes does.
+func BenchmarkOpen(b *testing.B) {
+	for b.Loop() {
+		if err := must(Open(os.Getenv("PLUGINS_TEST_MODEL"))).Close(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
