@@ -14,7 +14,11 @@ func mapFile(file *os.File) ([]byte, error) {
 	if err != nil || info.Size() == 0 {
 		return nil, err
 	}
-	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
+	data, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
+	if err == nil {
+		adviseLargePages(data)
+	}
+	return data, err
 }
 
 func unmapFile(data []byte) error { return unix.Munmap(data) }
