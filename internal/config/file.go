@@ -18,6 +18,8 @@ type File struct {
 	Capabilities map[string][]string `toml:"capabilities" json:"capabilities,omitempty"`
 	History      History             `toml:"history" json:"history"`
 	Exec         Exec                `toml:"exec" json:"exec"`
+	// Permissions say what an agent may call through the MCP server.
+	Permissions Permissions `toml:"permissions" json:"permissions"`
 	// Entries holds overrides, by name or id.
 	Entries map[string]Override `toml:"entries" json:"entries,omitempty"`
 }

@@ -68,7 +68,7 @@ func checkValues(f *File) error {
 			return fmt.Errorf("entries.%s.token_cost: expected 0 or more, found %d", name, *o.TokenCost)
 		}
 	}
-	return nil
+	return f.Permissions.check()
 }
 
 // checkGuards refuses what a cloned repository must not decide.
@@ -77,6 +77,9 @@ func checkGuards(f *File) error {
 		if !inWorkspace(path) {
 			return userOnly(fmt.Sprintf("scripts: a folder outside the workspace (%q)", path))
 		}
+	}
+	if f.Permissions.grants() {
+		return userOnly("permissions: allow")
 	}
 	if f.Exec.grants() {
 		return userOnly("exec: allow_write or allow_network")
