@@ -203,7 +203,7 @@ func TestEquivalentFolders(t *testing.T) {
 		"unaligned":      modeltest.New(modeltest.Options{Unaligned: true}),
 		"tokenizer.json": asJSON,
 		"no pooling":     bare,
-		"CRLF":           eachText(func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r\n")) }),
+		"spaces, CRLF":   eachText(func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte(" \r\n")) }),
 		"BOM":            eachText(func(b []byte) []byte { return append([]byte("\ufeff"), b...) }),
 		"UTF-16": eachText(func(b []byte) []byte {
 			return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(b))

@@ -60,8 +60,11 @@ func piecesFromJSON(dir string) ([]byte, error) {
 
 // newVocabulary takes over text, which must have about size lines.
 func newVocabulary(text []byte, size int) (*vocabulary, error) {
-	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	// No piece holds white space, so it is left from editing or from CRLF.
+	for _, space := range []string{"\r", " ", "\t"} {
+		if bytes.Contains(text, []byte(space)) {
+			text = bytes.ReplaceAll(text, []byte(space), nil)
+		}
 	}
 	text = append(bytes.TrimRight(text, "\n"), '\n')
 	// Some models pad their table to a round size, so a few rows may be spare.
