@@ -43,9 +43,9 @@ func (s *Store) Reports(ctx context.Context, do func(*sqlx.Conn) error) error {
 }
 
 // Query runs a user's query and hands its rows to read as they come.
-func (s *Store) Query(ctx context.Context, query string, read func(*sql.Rows) error) error {
+func (s *Store) Query(ctx context.Context, query string, read func(*sql.Rows) error, args ...any) error {
 	return s.Reports(ctx, func(conn *sqlx.Conn) error {
-		rows, err := conn.QueryContext(ctx, query)
+		rows, err := conn.QueryContext(ctx, query, args...)
 		if err == nil {
 			defer rows.Close()
 			err = errors.Join(read(rows), rows.Err())

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
@@ -54,30 +55,83 @@ type tally struct {
 // Record logs a run and updates the tool's reliability and latency. It reports
 // false if the run was recorded before.
 func (tx *Tx) Record(run Run, o Outlook) (bool, error) {
-	if run.ID == "" {
-		run.ID = NewID(run.At)
-	} else {
-		var known bool
-		if err := tx.Get(&known, "SELECT EXISTS (SELECT 1 FROM run_log WHERE id = ?)", run.ID); known || err != nil {
-			return false, err
+	added, err := tx.RecordAll([]Run{run}, o)
+	return added == 1, err
+}
+
+// RecordAll is [Tx.Record] for many runs, in order, at a fraction of the cost. It
+// returns how many were new.
+func (tx *Tx) RecordAll(runs []Run, o Outlook) (int, error) {
+	runs, lastSeq, err := tx.log(runs)
+	if err != nil || len(runs) == 0 {
+		return 0, err
+	}
+	byTool := make(map[string][]Run)
+	for _, run := range runs {
+		byTool[run.Entry.ID] = append(byTool[run.Entry.ID], run)
+	}
+	for _, id := range slices.Sorted(maps.Keys(byTool)) {
+		if err := tx.learn(byTool[id], o); err != nil {
+			return 0, err
 		}
 	}
-	learning := o.Learning[run.Entry.Scope]
-	err := tx.updateTally(run.Entry, learning, func(t *tally) { t.add(run, learning) })
-	if err != nil {
-		return false, err
+	if err := tx.count(runs); err != nil {
+		return 0, err
 	}
-	_, err = tx.Exec("INSERT INTO run_log (id, plugin_id, ok, ms, at, error, via, route_id, rescued) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		run.ID, run.Entry.ID, run.OK, run.MS, Time(run.At), orNull(run.Error), run.Via, orNull(run.RouteID), orNull(run.Rescued))
-	if err != nil || !run.OK {
-		return err == nil, err
-	}
-	if run.MS != nil {
-		if err := tx.addLatency(run.Entry, *run.MS); err != nil {
-			return false, err
+	return len(runs), tx.rollUpRuns(lastSeq, int64(len(runs)), o.Now)
+}
+
+// log appends the runs that are new. It returns them, and the number of the last.
+func (tx *Tx) log(runs []Run) (added []Run, lastSeq int64, err error) {
+	for _, run := range runs {
+		if run.ID == "" {
+			run.ID = NewID(run.At)
+		} else if run.Via == ViaImport {
+			if first, err := tx.share(run.ID); err != nil {
+				return nil, 0, err
+			} else if !first {
+				continue
+			}
+		}
+		seq, err := tx.insertNew(`
+			INSERT INTO run_log (id, plugin_id, ok, ms, at, error, via, route_id, rescued)
+			SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 WHERE NOT EXISTS (SELECT 1 FROM run_log WHERE id = ?1)`,
+			run.ID, run.Entry.ID, run.OK, run.MS, Time(run.At), orNull(run.Error), run.Via, orNull(run.RouteID), orNull(run.Rescued))
+		if err != nil {
+			return nil, 0, err
+		} else if seq != 0 {
+			added, lastSeq = append(added, run), seq
 		}
 	}
-	return true, tx.addServed(run)
+	return added, lastSeq, nil
+}
+
+// learn applies the runs of one tool to its reliability, latency and wording.
+func (tx *Tx) learn(runs []Run, o Outlook) error {
+	e := runs[0].Entry
+	learning := o.Learning[e.Scope]
+	var older, newer []int64
+	err := tx.updateTally(e, learning, func(t *tally) {
+		for _, run := range runs {
+			switch {
+			case !run.OK || run.MS == nil:
+			case run.Via == ViaImport && run.At.Before(t.lastAt):
+				older = append(older, *run.MS)
+			default:
+				newer = append(newer, *run.MS)
+			}
+			t.add(run, learning)
+		}
+	})
+	if err == nil {
+		err = tx.addLatency(e, older, newer)
+	}
+	for _, run := range runs {
+		if err == nil && run.OK {
+			err = tx.addServed(run)
+		}
+	}
+	return err
 }
 
 // Bench sets a tool aside for a reason other than its own runs, such as a server
@@ -113,13 +167,17 @@ func (tx *Tx) Reset(e *Entry) error {
 	return err
 }
 
-func (t *tally) add(run Run, l Learning) {
-	// The faded sums are kept as of the newest run, which need not be this one.
-	if run.At.After(t.lastAt) {
-		fade := l.fade(run.At.Sub(t.lastAt))
+// advance keeps the faded sums as of the newest run, which need not be the last to arrive.
+func (t *tally) advance(to time.Time, l Learning) {
+	if to.After(t.lastAt) {
+		fade := l.fade(to.Sub(t.lastAt))
 		t.fadedRuns, t.fadedOK, t.fadedStreak = t.fadedRuns*fade, t.fadedOK*fade, t.fadedStreak*fade
-		t.lastAt = run.At
+		t.lastAt = to
 	}
+}
+
+func (t *tally) add(run Run, l Learning) {
+	t.advance(run.At, l)
 	weight := l.fade(t.lastAt.Sub(run.At))
 	t.runs++
 	t.fadedRuns += weight
@@ -189,7 +247,7 @@ func (tx *Tx) updateTally(e *Entry, l Learning, change func(*tally)) error {
 	if benchedUntil = ""; !t.benchedUntil.IsZero() {
 		benchedUntil = Time(t.benchedUntil)
 	}
-	_, err = tx.Exec(`
+	_, err = tx.repeat(`
 		INSERT INTO reliability (plugin_id, plugin, runs, ok, reliability, last_at, faded_runs, faded_ok,
 		                         streak, faded_streak, streak_content, benched_until, bench_reason)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
@@ -200,16 +258,22 @@ func (tx *Tx) updateTally(e *Entry, l Learning, change func(*tally)) error {
 	return err
 }
 
-func (tx *Tx) addLatency(e *Entry, ms int64) error {
+// addLatency puts times before and after those in the window, so that old runs
+// which arrive late only fill what room there is.
+func (tx *Tx) addLatency(e *Entry, older, newer []int64) error {
+	if len(older)+len(newer) == 0 {
+		return nil
+	}
 	var recent []int64
 	err := tx.QueryRow("SELECT recent_ms FROM latency WHERE plugin_id = ?", e.ID).Scan(AsJSON(&recent))
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	recent = append(recent[max(0, len(recent)+1-latencyWindow):], ms)
+	recent = slices.Concat(older, recent, newer)
+	recent = recent[max(0, len(recent)-latencyWindow):]
 	sorted := slices.Sorted(slices.Values(recent))
 	nearestRank := func(percent int) int64 { return sorted[(len(sorted)*percent+99)/100-1] }
-	_, err = tx.Exec("REPLACE INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?, ?, ?, ?, ?)",
+	_, err = tx.repeat("REPLACE INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?, ?, ?, ?, ?)",
 		e.ID, e.Name, nearestRank(50), nearestRank(95), list(recent))
 	return err
 }

@@ -30,10 +30,11 @@ CREATE TABLE latency (
     recent_ms TEXT NOT NULL -- JSON list, oldest first
 ) STRICT, WITHOUT ROWID;
 
+-- The latest runs. Older ones live on in the tallies.
 CREATE TABLE run_log (
     seq       INTEGER PRIMARY KEY AUTOINCREMENT,
     id        TEXT NOT NULL UNIQUE, -- the same in every clone that imports the run
-    plugin_id TEXT NOT NULL REFERENCES reliability,
+    plugin_id TEXT NOT NULL REFERENCES reliability DEFERRABLE INITIALLY DEFERRED,
     ok        INTEGER NOT NULL,
     ms        INTEGER,
     at        TEXT NOT NULL,
@@ -47,6 +48,57 @@ CREATE INDEX run_log_plugin ON run_log (plugin_id, at);
 CREATE VIEW runs AS
 SELECT r.plugin, l.plugin_id, l.ok, l.ms, l.at, l.error, l.via, l.route_id, l.id
 FROM run_log l JOIN reliability r USING (plugin_id);
+
+-- Every run is counted here as it is logged, so that no report reads the log.
+-- An empty day stands for all time, and an empty plugin_id for all tools.
+CREATE TABLE run_tally (
+    plugin_id TEXT NOT NULL,
+    day       TEXT NOT NULL,
+    runs      INTEGER NOT NULL,
+    ok        INTEGER NOT NULL,
+    timed     INTEGER NOT NULL, -- successes with a time
+    total_ms  REAL NOT NULL,
+    last_at   TEXT NOT NULL,    -- empty if the runs came without dates
+    PRIMARY KEY (plugin_id, day)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE error_tally (
+    day       TEXT NOT NULL, -- empty for all time
+    plugin_id TEXT NOT NULL,
+    error     TEXT NOT NULL,
+    times     INTEGER NOT NULL,
+    last_at   TEXT NOT NULL,
+    PRIMARY KEY (day, plugin_id, error)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE rescue_tally (
+    day       TEXT NOT NULL, -- empty for all time
+    plugin_id TEXT NOT NULL,
+    failed_id TEXT NOT NULL,
+    times     INTEGER NOT NULL,
+    last_at   TEXT NOT NULL,
+    PRIMARY KEY (day, plugin_id, failed_id)
+) STRICT, WITHOUT ROWID;
+
+-- A hash of each run that is in a history file, so that it is still known once
+-- it has left the log.
+CREATE TABLE shared_runs (hash INTEGER PRIMARY KEY) STRICT;
+
+-- The highest totals that plugin_stats.json has given for a tool.
+CREATE TABLE imported_totals (
+    plugin_id TEXT PRIMARY KEY,
+    runs      INTEGER NOT NULL,
+    ok        INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- The history files as they were when last read. The empty path stands for all.
+CREATE TABLE history_files (
+    checkout INTEGER NOT NULL REFERENCES checkouts ON DELETE CASCADE,
+    path     TEXT NOT NULL,
+    stamp    TEXT NOT NULL,
+    waiting  TEXT NOT NULL, -- JSON list of the tools whose runs were not taken in
+    PRIMARY KEY (checkout, path)
+) STRICT, WITHOUT ROWID;
 
 -- Wording that a tool has served with success.
 CREATE TABLE served (

@@ -1,0 +1,180 @@
+package db
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"time"
+)
+
+// totalsWeight is the most runs that one import of bare totals may weigh.
+const totalsWeight = 50
+
+// SharedRun is a run as a line of a history file.
+type SharedRun struct {
+	ID       string `json:"id"`
+	PluginID string `json:"plugin_id"`
+	OK       bool   `json:"ok"`
+	MS       *int64 `json:"ms,omitempty"`
+	At       string `json:"at"`
+	Error    string `json:"error,omitempty"`
+	// Requests holds the wording that the run served.
+	Requests []string `json:"requests,omitempty"`
+}
+
+// OwnRuns returns the logged runs that happened in this clone from the given
+// time on, oldest first.
+func (tx *Tx) OwnRuns(since time.Time) (runs []SharedRun, err error) {
+	rows, err := tx.Query(`
+		SELECT l.id, l.plugin_id, l.ok, l.ms, l.at, coalesce(l.error, ''), s.requests
+		FROM run_log l
+		LEFT JOIN (SELECT run_id, json_group_array(request) AS requests FROM served GROUP BY run_id) s ON s.run_id = l.id
+		WHERE l.via <> ? AND l.at >= ? ORDER BY l.at, l.seq`, ViaImport, Time(since))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var run SharedRun
+		if err := rows.Scan(&run.ID, &run.PluginID, &run.OK, &run.MS, &run.At, &run.Error, AsJSON(&run.Requests)); err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, rows.Err()
+}
+
+// share notes that something is in a history file, and reports whether that is news.
+func (tx *Tx) share(key string) (bool, error) {
+	sum := sha256.Sum256([]byte(key))
+	// An odd number is never the 0 that stands for no row.
+	row, err := tx.insertNew("INSERT OR IGNORE INTO shared_runs VALUES (?)", int64(binary.BigEndian.Uint64(sum[:])|1))
+	return row != 0, err
+}
+
+// wordingKey stands for a run's requests, which may be exported later than the run.
+func wordingKey(runID string) string { return runID + "\nrequests" }
+
+// Exported notes runs that are about to be written to a history file, so that
+// they never come back as someone else's.
+func (tx *Tx) Exported(runs []SharedRun) error {
+	for _, run := range runs {
+		_, err := tx.share(run.ID)
+		if err == nil && len(run.Requests) > 0 {
+			_, err = tx.share(wordingKey(run.ID))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Import records the runs of a history file, and returns how many were new.
+func (tx *Tx) Import(runs []Run, o Outlook) (int, error) {
+	bare := make([]Run, len(runs))
+	for i, run := range runs {
+		run.Via, run.Served = ViaImport, nil
+		bare[i] = run
+	}
+	added, err := tx.RecordAll(bare, o)
+	for _, run := range runs {
+		if err != nil || !run.OK || len(run.Served) == 0 {
+			continue
+		}
+		var first bool
+		// An id that is known as another tool's run teaches nothing.
+		if first, err = tx.share(wordingKey(run.ID)); first {
+			if err = tx.Get(&first, "SELECT EXISTS (SELECT 1 FROM reliability WHERE plugin_id = ?)", run.Entry.ID); first {
+				err = tx.addServed(run)
+			}
+		}
+	}
+	return added, err
+}
+
+// Totals are a tool's runs without their dates, as a file counts them up.
+type Totals struct {
+	Runs, OK int
+	// MeanMS is 0 if it is not known.
+	MeanMS int64
+}
+
+// ImportTotals records what the totals have gained since they were last seen, and
+// returns that number of runs.
+func (tx *Tx) ImportTotals(e *Entry, totals Totals, o Outlook) (int, error) {
+	var seen Totals
+	err := tx.QueryRow("SELECT runs, ok FROM imported_totals WHERE plugin_id = ?", e.ID).Scan(&seen.Runs, &seen.OK)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return 0, err
+	}
+	runs := totals.Runs - seen.Runs
+	if runs <= 0 {
+		return 0, nil
+	}
+	gain := counts{runs: runs, ok: min(max(totals.OK-seen.OK, 0), runs)}
+	learning := o.Learning[e.Scope]
+	err = tx.updateTally(e, learning, func(t *tally) {
+		weight := min(1, totalsWeight/float64(runs))
+		t.advance(o.Now, learning)
+		t.runs, t.fadedRuns = t.runs+gain.runs, t.fadedRuns+weight*float64(gain.runs)
+		t.ok, t.fadedOK = t.ok+gain.ok, t.fadedOK+weight*float64(gain.ok)
+	})
+	if err == nil && totals.MeanMS > 0 && gain.ok > 0 {
+		gain.timed, gain.totalMS = gain.ok, float64(gain.ok)*float64(totals.MeanMS)
+		err = tx.addLatency(e, []int64{totals.MeanMS}, nil)
+	}
+	if err == nil {
+		err = tx.addCounts(toolDay{e.ID, allTime}, gain)
+	}
+	if err == nil {
+		_, err = tx.Exec("REPLACE INTO imported_totals (plugin_id, runs, ok) VALUES (?, ?, ?)", e.ID, totals.Runs, seen.OK+gain.ok)
+	}
+	return runs, err
+}
+
+// HistoryFile is what is remembered of reading a history file.
+type HistoryFile struct {
+	Stamp string
+	// Waiting names the tools whose runs were not taken in.
+	Waiting []string
+}
+
+// HistoryFile returns what is remembered of a file of the checkout, if anything.
+func (tx *Tx) HistoryFile(path string) (f HistoryFile, err error) {
+	err = tx.QueryRow("SELECT stamp, waiting FROM history_files WHERE checkout = ? AND path = ?", tx.Checkout, path).
+		Scan(&f.Stamp, AsJSON(&f.Waiting))
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return f, err
+}
+
+// SaveHistoryFile remembers that a file was read.
+func (tx *Tx) SaveHistoryFile(path string, f HistoryFile) error {
+	_, err := tx.Exec("REPLACE INTO history_files (checkout, path, stamp, waiting) VALUES (?, ?, ?, ?)", tx.Checkout, path, f.Stamp, list(f.Waiting))
+	return err
+}
+
+// InHistory returns the entries that a history file means, with only what
+// recording needs. Runs name a tool by its id. Totals use its name, which means the
+// workspace's tool even if the user's has taken it, or else its group.
+func (tx *Tx) InHistory(tool string, byName bool) (entries []*Entry, err error) {
+	conditions := []string{"id = ?2"}
+	if byName {
+		conditions = []string{
+			"scope = 'project' AND name = ?2 COLLATE NOCASE AND name = ?2",
+			"scope = 'project' AND instr(name, ?2 || '@') = 1 ORDER BY id LIMIT 1",
+			"name = ?2 COLLATE NOCASE AND name = ?2",
+			"group_name = ?2 AND ?2 <> ''",
+		}
+	}
+	for _, condition := range conditions {
+		err = tx.Select(&entries, "SELECT id, name, scope, content FROM catalog WHERE +checkout = ?1 AND "+condition, tx.Checkout, tool)
+		if err != nil || len(entries) > 0 {
+			break
+		}
+	}
+	return entries, err
+}
