@@ -1,0 +1,252 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// trendDays is how far back the days go when all time is asked for.
+const trendDays = 30
+
+// Usage counts runs.
+type Usage struct {
+	Runs   int `json:"runs"`
+	OK     int `json:"ok"`
+	Failed int `json:"failed"`
+}
+
+// Stats say what ran, what failed and what is missing.
+type Stats struct {
+	// Since is the start of the first day counted, or null for all time.
+	Since *string `json:"since" jsonschema:"nullable"`
+	Usage
+	// Used counts the tools that ran, also those past the limit.
+	Used int `json:"used"`
+	// Days holds each day in UTC up to today: those since Since, else the last 30.
+	Days []DayStats `json:"days"`
+	// Tools, Errors and Rescues begin with the commonest.
+	Tools   []ToolStats   `json:"tools"`
+	Errors  []ErrorStats  `json:"errors"`
+	Rescues []RescueStats `json:"rescues"`
+	Benched []BenchStats  `json:"benched"`
+	// Uncovered holds the needs that were last seen in the period, with their counts
+	// of all time. It is empty, and Catalog is null, in the stats of a named tool.
+	Uncovered []NeedStats   `json:"uncovered"`
+	Catalog   *CatalogStats `json:"catalog" jsonschema:"nullable"`
+}
+
+// DayStats is a row of the view daily_usage, or of daily_tool_usage.
+type DayStats struct {
+	Day string `json:"day"`
+	Usage
+}
+
+// ToolStats is a row of the view tool_usage, for the period.
+type ToolStats struct {
+	Plugin   string `json:"plugin"`
+	PluginID string `json:"plugin_id" db:"plugin_id"`
+	Usage
+	// P50MS and P95MS cover the latest successful runs, whatever the period.
+	P50MS  *int64  `json:"p50_ms" db:"p50_ms" jsonschema:"nullable"`
+	P95MS  *int64  `json:"p95_ms" db:"p95_ms" jsonschema:"nullable"`
+	LastAt *string `json:"last_at" db:"last_at" jsonschema:"nullable"`
+	// Trend holds its runs on each of the days.
+	Trend []int `json:"trend"`
+}
+
+// ErrorStats is a row of the view errors, for the period.
+type ErrorStats struct {
+	Plugin string `json:"plugin"`
+	Error  string `json:"error"`
+	Times  int    `json:"times"`
+	LastAt string `json:"last_at" db:"last_at"`
+}
+
+// RescueStats is a row of the view rescues, for the period.
+type RescueStats struct {
+	Plugin string `json:"plugin"`
+	// Failed is the tool that it stood in for.
+	Failed string `json:"failed"`
+	Times  int    `json:"times"`
+	LastAt string `json:"last_at" db:"last_at"`
+}
+
+// BenchStats is a row of the view benched.
+type BenchStats struct {
+	Plugin    string `json:"plugin"`
+	Reason    string `json:"reason"`
+	ReturnsAt string `json:"returns_at" db:"returns_at"`
+}
+
+// NeedStats is a row of the table uncovered.
+type NeedStats struct {
+	Need   string `json:"need"`
+	Times  int    `json:"times"`
+	LastAt string `json:"last_at" db:"last_at"`
+}
+
+// CatalogStats is the view token_estimate, and the count of the view unused.
+type CatalogStats struct {
+	Tools                  int `json:"tools"`
+	Unused                 int `json:"unused"`
+	EstimatedCatalogTokens int `json:"estimated_catalog_tokens" db:"estimated_catalog_tokens"`
+	EstimatedServeTokens   int `json:"estimated_serve_tokens" db:"estimated_serve_tokens"`
+}
+
+// StatsQuery selects what [Store.Stats] counts.
+type StatsQuery struct {
+	// IDs are the tools; nil means all.
+	IDs []string
+	// Since is a time in the first day; zero means all time.
+	Since, Now time.Time
+	// Limit bounds each list; zero does not.
+	Limit int
+}
+
+// Stats reads the public views, and never the log of runs.
+func (s *Store) Stats(ctx context.Context, q StatsQuery) (*Stats, error) {
+	stats := &Stats{Tools: []ToolStats{}, Errors: []ErrorStats{}, Rescues: []RescueStats{}, Benched: []BenchStats{}, Uncovered: []NeedStats{}}
+	first := q.Now.UTC().AddDate(0, 0, 1-trendDays)
+	if !q.Since.IsZero() {
+		first = q.Since.UTC()
+		stats.Since = new(Day(first) + "T00:00:00Z")
+	}
+	for day := first; Day(day) <= Day(q.Now); day = day.AddDate(0, 0, 1) {
+		stats.Days = append(stats.Days, DayStats{Day: Day(day)})
+	}
+	return stats, s.Reports(ctx, func(conn *sqlx.Conn) error {
+		// One snapshot, so that the parts agree.
+		tx, err := conn.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }()
+		r := &statsReader{ctx: ctx, tx: tx, query: q, first: Day(first)}
+		r.tools(stats)
+		r.days(stats)
+		r.trouble(stats)
+		if q.IDs == nil {
+			r.catalog(stats)
+		}
+		return r.err
+	})
+}
+
+// statsReader keeps the first error of its queries.
+type statsReader struct {
+	ctx   context.Context
+	tx    *sqlx.Tx
+	query StatsQuery
+	first string
+	err   error
+}
+
+func (r *statsReader) read(rows any, query string, args ...any) {
+	limit := r.query.Limit
+	if limit == 0 {
+		limit = -1
+	}
+	if r.err == nil {
+		args = append(args, sql.Named("ids", AsJSON(r.query.IDs)), sql.Named("first", r.first), sql.Named("limit", limit))
+		r.err = r.tx.SelectContext(r.ctx, rows, query, args...)
+	}
+}
+
+// chosen is the condition that a row is of a wanted tool.
+func (r *statsReader) chosen() string {
+	if r.query.IDs == nil {
+		return "true"
+	}
+	return "plugin_id IN (SELECT value FROM json_each(@ids))"
+}
+
+// from returns the wanted rows of a view of all time, or of its counterpart by day.
+func (r *statsReader) from(whole, daily string) string {
+	if r.query.Since.IsZero() {
+		return " FROM " + whole + " WHERE " + r.chosen()
+	}
+	return " FROM " + daily + " WHERE day >= @first AND " + r.chosen()
+}
+
+func (r *statsReader) tools(stats *Stats) {
+	var rows []struct {
+		ToolStats
+		Used, AllRuns, AllOK int
+	}
+	r.read(&rows, `
+		WITH used AS MATERIALIZED (
+			SELECT plugin, plugin_id, sum(runs) AS runs, sum(ok) AS ok, max(last_at) AS last_at`+
+		r.from("tool_usage", "daily_tool_usage")+` GROUP BY plugin_id)
+		SELECT top.*, top.runs - top.ok AS failed, p50_ms, p95_ms, whole.*
+		FROM (SELECT * FROM used ORDER BY runs DESC, plugin LIMIT @limit) top LEFT JOIN latency USING (plugin_id),
+		     (SELECT count(*) AS used, sum(runs) AS allruns, sum(ok) AS allok FROM used) whole
+		ORDER BY top.runs DESC, top.plugin`)
+	for _, row := range rows {
+		stats.Used, stats.Usage = row.Used, Usage{row.AllRuns, row.AllOK, row.AllRuns - row.AllOK}
+		stats.Tools = append(stats.Tools, row.ToolStats)
+	}
+}
+
+func (r *statsReader) days(stats *Stats) {
+	var days []DayStats
+	if r.query.IDs == nil {
+		r.read(&days, "SELECT day, runs, ok, failed FROM daily_usage WHERE day >= @first")
+	} else {
+		r.read(&days, `SELECT day, sum(runs) AS runs, sum(ok) AS ok, sum(failed) AS failed
+			FROM daily_tool_usage WHERE day >= @first AND `+r.chosen()+` GROUP BY day`)
+	}
+	place := make(map[string]int)
+	for i, day := range stats.Days {
+		place[day.Day] = i
+	}
+	for _, day := range days {
+		if i, ok := place[day.Day]; ok {
+			stats.Days[i] = day
+		}
+	}
+
+	trends := make(map[string][]int)
+	var shown []string
+	for i := range stats.Tools {
+		tool := &stats.Tools[i]
+		tool.Trend = make([]int, len(stats.Days))
+		shown, trends[tool.PluginID] = append(shown, tool.PluginID), tool.Trend
+	}
+	var points []struct {
+		ID, Day string
+		Runs    int
+	}
+	r.read(&points, `SELECT plugin_id AS id, day, runs FROM daily_tool_usage
+		WHERE day >= @first AND plugin_id IN (SELECT value FROM json_each(@shown))`, sql.Named("shown", list(shown)))
+	for _, point := range points {
+		if i, ok := place[point.Day]; ok {
+			trends[point.ID][i] = point.Runs
+		}
+	}
+}
+
+func (r *statsReader) trouble(stats *Stats) {
+	r.read(&stats.Errors, "SELECT plugin, error, sum(times) AS times, max(last_at) AS last_at"+
+		r.from("errors", "daily_errors")+" GROUP BY plugin_id, error ORDER BY times DESC, plugin, error LIMIT @limit")
+	r.read(&stats.Rescues, "SELECT plugin, failed, sum(times) AS times, max(last_at) AS last_at"+
+		r.from("rescues", "daily_rescues")+" GROUP BY plugin_id, failed_id ORDER BY times DESC, plugin, failed LIMIT @limit")
+	r.read(&stats.Benched, "SELECT plugin, reason, returns_at FROM benched WHERE "+r.chosen()+" ORDER BY returns_at, plugin LIMIT @limit")
+}
+
+func (r *statsReader) catalog(stats *Stats) {
+	r.read(&stats.Uncovered, `SELECT need, times, last_at FROM uncovered WHERE last_at >= @since
+		ORDER BY times DESC, last_at DESC, need LIMIT @limit`, sql.Named("since", Day(r.query.Since)))
+	var rows []*CatalogStats
+	if r.read(&rows, "SELECT *, (SELECT count(*) FROM unused) AS unused FROM token_estimate"); len(rows) > 0 {
+		stats.Catalog = rows[0]
+	}
+}
+
+// Remembered returns the ids of the tools with a past that had the given name or id.
+func (tx *Tx) Remembered(name string) (ids []string, err error) {
+	err = tx.Select(&ids, "SELECT plugin_id FROM reliability WHERE ? IN (plugin, plugin_id)", name)
+	return ids, err
+}
