@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/jmoiron/sqlx"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 
 	"github.com/plugins/plugins/internal/fault"
 )
@@ -35,6 +35,8 @@ type Store struct {
 	unwritable error
 	// pin keeps a database in memory alive; it is nil for a file.
 	pin *sql.Conn
+	// writer is held by the goroutine whose turn it is to write.
+	writer chan struct{}
 	// jobs stands in for lock files where none can be made.
 	jobs sync.Map
 }
@@ -129,9 +131,11 @@ func (s *Store) InMemory(ctx context.Context) (*Store, error) {
 // connect opens the pool and keeps it if prepare succeeds.
 func (s *Store) connect(ctx context.Context, uri string, prepare func(context.Context) error) (err error) {
 	s.uri = uri
-	if s.pool, err = sqlx.Open("sqlite", uri+pragmas); err != nil {
+	connector, err := sqlite.NewConnector(uri + pragmas)
+	if err != nil {
 		return err
 	}
+	s.pool, s.writer = sqlx.NewDb(sql.OpenDB(keeper{connector}), "sqlite"), make(chan struct{}, 1)
 	s.pool.SetMaxIdleConns(8)
 	if err = prepare(ctx); err != nil {
 		_ = s.Close()
@@ -191,6 +195,13 @@ func (s *Store) Read(ctx context.Context, do func(*Tx) error) error {
 func (s *Store) Write(ctx context.Context, do func(*Tx) error) error {
 	if s.ReadOnly() {
 		return s.unwritable
+	}
+	// SQLite's own waiting is by ever longer sleeps, so the writers of one process
+	// queue here. The queue is only for speed, and nobody waits in it for long.
+	select {
+	case s.writer <- struct{}{}:
+		defer func() { <-s.writer }()
+	case <-time.After(time.Second):
 	}
 	return s.transact(ctx, nil, do)
 }

@@ -1,0 +1,109 @@
+package db
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+)
+
+// keptStatements is how many compiled statements a connection keeps. It is more
+// than the product has, so it bounds only text that is put together at run time.
+const keptStatements = 256
+
+// keeper opens connections that compile each statement once. Compiling takes
+// several times as long as running most of them, which a long-lived process feels.
+type keeper struct{ driver.Connector }
+
+// sqliteConn is what the driver's connections can do.
+type sqliteConn interface {
+	driver.Conn
+	driver.ConnBeginTx
+	driver.ConnPrepareContext
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.SessionResetter
+	driver.Validator
+}
+
+func (k keeper) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := k.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &keepingConn{sqliteConn: conn.(sqliteConn), idle: make(map[string]statement)}, nil
+}
+
+// keepingConn needs no lock: database/sql holds one around each use of a
+// connection and of its rows.
+type keepingConn struct {
+	sqliteConn
+	// idle holds the statements that are not running, by their text.
+	idle map[string]statement
+}
+
+type statement interface {
+	driver.Stmt
+	driver.StmtExecContext
+	driver.StmtQueryContext
+}
+
+// take returns a statement for the caller alone, who gives it back with keep.
+func (c *keepingConn) take(ctx context.Context, query string) (statement, error) {
+	if kept, ok := c.idle[query]; ok {
+		delete(c.idle, query)
+		return kept, nil
+	}
+	prepared, err := c.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return prepared.(statement), nil
+}
+
+func (c *keepingConn) keep(query string, s statement) {
+	if _, twice := c.idle[query]; twice || len(c.idle) >= keptStatements {
+		_ = s.Close() // an error here repeats that of its last run
+		return
+	}
+	c.idle[query] = s
+}
+
+func (c *keepingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	s, err := c.take(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer c.keep(query, s)
+	return s.ExecContext(ctx, args)
+}
+
+func (c *keepingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	s, err := c.take(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.QueryContext(ctx, args)
+	if err != nil {
+		c.keep(query, s)
+		return nil, err
+	}
+	return &keepingRows{rows, func() { c.keep(query, s) }}, nil
+}
+
+func (c *keepingConn) Close() (err error) {
+	for _, s := range c.idle {
+		err = errors.Join(err, s.Close())
+	}
+	clear(c.idle)
+	return errors.Join(err, c.sqliteConn.Close())
+}
+
+type keepingRows struct {
+	driver.Rows
+	closed func()
+}
+
+func (r *keepingRows) Close() error {
+	defer r.closed()
+	return r.Rows.Close()
+}

@@ -1,0 +1,42 @@
+package db
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestKeptStatementsNestAndSurviveErrors(t *testing.T) {
+	store, err := Open(t.Context(), filepath.Join(t.TempDir(), "test.db"), "/workspace")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	const query = "SELECT value FROM json_each(?)"
+	var got []int
+	err = store.Read(t.Context(), func(tx *Tx) error {
+		if err := tx.Select(new([]int), query, "not JSON"); err == nil {
+			t.Error("bad JSON was read")
+		}
+		outer, err := tx.Query(query, "[1, 2]")
+		if err != nil {
+			return err
+		}
+		defer outer.Close()
+		for outer.Next() {
+			var n int
+			var inner []int
+			if err := tx.Select(&inner, query, "[10, 20]"); err != nil {
+				return err
+			}
+			if err := outer.Scan(&n); err != nil {
+				return err
+			}
+			got = append(append(got, n), inner...)
+		}
+		return outer.Err()
+	})
+	if want := []int{1, 10, 20, 2, 10, 20}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
