@@ -77,7 +77,7 @@ func (tx *Tx) count(runs []Run) error {
 }
 
 func (tx *Tx) addCounts(key toolDay, c counts) error {
-	_, err := tx.repeat(`
+	_, err := tx.Exec(`
 		INSERT INTO run_tally (plugin_id, day, runs, ok, timed, total_ms, last_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
 		ON CONFLICT DO UPDATE SET runs = runs + ?3, ok = ok + ?4, timed = timed + ?5, total_ms = total_ms + ?6, last_at = max(last_at, ?7)`,
 		key.pluginID, key.day, c.runs, c.ok, c.timed, c.totalMS, c.lastAt)
@@ -86,7 +86,7 @@ func (tx *Tx) addCounts(key toolDay, c counts) error {
 
 // countEvent counts an error or a rescue, for its day and for all time.
 func (tx *Tx) countEvent(table string, run Run, subject string) error {
-	_, err := tx.repeat(`
+	_, err := tx.Exec(`
 		INSERT INTO `+table+` VALUES (?1, ?2, ?3, 1, ?4), ('', ?2, ?3, 1, ?4)
 		ON CONFLICT DO UPDATE SET times = times + 1, last_at = max(last_at, ?4)`,
 		Day(run.At), run.Entry.ID, subject, Time(run.At))

@@ -247,7 +247,7 @@ func (tx *Tx) updateTally(e *Entry, l Learning, change func(*tally)) error {
 	if benchedUntil = ""; !t.benchedUntil.IsZero() {
 		benchedUntil = Time(t.benchedUntil)
 	}
-	_, err = tx.repeat(`
+	_, err = tx.Exec(`
 		INSERT INTO reliability (plugin_id, plugin, runs, ok, reliability, last_at, faded_runs, faded_ok,
 		                         streak, faded_streak, streak_content, benched_until, bench_reason)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
@@ -273,7 +273,7 @@ func (tx *Tx) addLatency(e *Entry, older, newer []int64) error {
 	recent = recent[max(0, len(recent)-latencyWindow):]
 	sorted := slices.Sorted(slices.Values(recent))
 	nearestRank := func(percent int) int64 { return sorted[(len(sorted)*percent+99)/100-1] }
-	_, err = tx.repeat("REPLACE INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?, ?, ?, ?, ?)",
+	_, err = tx.Exec("REPLACE INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?, ?, ?, ?, ?)",
 		e.ID, e.Name, nearestRank(50), nearestRank(95), list(recent))
 	return err
 }
@@ -291,4 +291,16 @@ func (tx *Tx) addServed(run Run) error {
 		}
 	}
 	return nil
+}
+
+// insertNew runs an insert and returns the row's number, or 0 if it added none.
+func (tx *Tx) insertNew(query string, args ...any) (int64, error) {
+	result, err := tx.Exec(query, args...)
+	if err != nil {
+		return 0, err
+	}
+	if added, err := result.RowsAffected(); err != nil || added == 0 {
+		return 0, err
+	}
+	return result.LastInsertId()
 }

@@ -181,8 +181,6 @@ type Tx struct {
 	Checkout int64
 	// Generation is the checkout's last finished scan, or 0.
 	Generation int64
-
-	compiled map[string]*sql.Stmt
 }
 
 // Read calls do with a snapshot of the database.
