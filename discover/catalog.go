@@ -1,0 +1,154 @@
+package discover
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// maxBadLines is how many broken lines of a catalog get an entry each.
+const maxBadLines = 20
+
+// catalogLine is a tool that the caller runs itself.
+type catalogLine struct {
+	Name          string          `json:"name"`
+	Description   *string         `json:"description"`
+	Group         string          `json:"group"`
+	InputSchema   json.RawMessage `json:"input_schema"`
+	Body          string          `json:"body"`
+	Deterministic bool            `json:"deterministic"`
+	Local         bool            `json:"local"`
+	TokenCost     *int            `json:"token_cost"`
+}
+
+func (s *scan) catalogFolder() string { return s.inRoot(".plugins/catalogs") }
+
+func (s *scan) catalogLocations() []string {
+	return []string{filepath.Join(s.catalogFolder(), "*.jsonl")}
+}
+
+func (s *scan) catalogs() []*db.Entry {
+	children, err := s.list(s.catalogFolder(), quick)
+	if err != nil {
+		return s.unlisted(db.ScopeProject, db.SourceCatalog, s.catalogFolder(), err)
+	}
+	var entries []*db.Entry
+	for _, c := range children {
+		if !c.folder && !hidden(c.name) && strings.EqualFold(filepath.Ext(c.name), ".jsonl") {
+			entries = append(entries, s.readCatalog(c.path)...)
+		}
+	}
+	return entries
+}
+
+// readCatalog returns an entry for each line. A broken line does not hide the others.
+func (s *scan) readCatalog(path string) []*db.Entry {
+	whole := s.newEntry(db.ScopeProject, db.SourceCatalog, s.display(path), filepath.Base(path), path)
+	s.touch(path, quick)
+	file, err := textfile.Open(path, textfile.MaxCatalog)
+	if err != nil {
+		return unread(whole, err)
+	}
+	defer file.Close()
+
+	type line struct {
+		number int
+		text   []byte
+	}
+	var entries []*db.Entry
+	var batch []line
+	bad := 0
+	flush := func() {
+		for _, e := range gather(s, batch, func(l line) []*db.Entry { return []*db.Entry{s.catalogEntry(path, l.number, l.text)} }) {
+			if e.Diagnostic != nil {
+				bad++
+			}
+			if e.Diagnostic == nil || bad <= maxBadLines {
+				entries = append(entries, e)
+			}
+		}
+		batch = batch[:0]
+	}
+	err = textfile.Lines(bufio.NewReaderSize(file, 64<<10), func(number int, text []byte) error {
+		if len(entries)+len(batch) == 0 && bytes.IndexByte(text, 0) >= 0 {
+			return errBinary
+		}
+		if batch = append(batch, line{number, bytes.Clone(text)}); len(batch) == 1024 {
+			flush()
+		}
+		return s.ctx.Err()
+	})
+	flush()
+	switch {
+	case err != nil:
+		return append(entries, unread(whole, err)...)
+	case bad > 1 && len(entries) == min(bad, maxBadLines):
+		// Some other kind of file, such as one JSON document over many lines.
+		return []*db.Entry{broken(whole, stageParse, fmt.Errorf("no line is a tool: %s", entries[0].Diagnostic.Reason))}
+	case bad > maxBadLines:
+		return append(entries, broken(whole, stageParse, fmt.Errorf("%d more lines are broken", bad-maxBadLines)))
+	}
+	return entries
+}
+
+func (s *scan) catalogEntry(path string, number int, text []byte) *db.Entry {
+	var line catalogLine
+	stage, err := stageParse, line.decode(text)
+	if err == nil {
+		stage, err = stageValidate, line.validate()
+	}
+	name := strings.TrimSpace(line.Name)
+	if name == "" || len(name) > maxName {
+		name = fmt.Sprintf("%s:%d", filepath.Base(path), number)
+	}
+	e := s.newEntry(db.ScopeProject, db.SourceCatalog, name, name, path)
+	e.Content = db.Digest(text)
+	if err != nil {
+		return broken(e, stage, fmt.Errorf("line %d: %w", number, err))
+	}
+	e.Description, e.Group, e.Body, e.InputSchema = *line.Description, line.Group, line.Body, line.InputSchema
+	e.Deterministic, e.Local, e.TokenCost = line.Deterministic, line.Local, *cmp.Or(line.TokenCost, &e.TokenCost)
+	e.Invoke = oneLine(name, maxName)
+	return e
+}
+
+func (line *catalogLine) decode(text []byte) error {
+	if err := textfile.CheckNesting(text); err != nil {
+		return err
+	}
+	err := json.Unmarshal(text, line)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return errors.New(describeMismatch(mismatch))
+	} else if err != nil {
+		return fmt.Errorf("not valid JSON: %w", err)
+	}
+	if string(line.InputSchema) == "null" {
+		line.InputSchema = nil
+	}
+	return nil
+}
+
+func (line *catalogLine) validate() error {
+	switch {
+	case strings.TrimSpace(line.Name) == "":
+		return errors.New(`"name" is missing`)
+	case len(line.Name) > maxName:
+		return fault.New(fault.LimitExceeded, `"name" is over the limit of %d bytes`, maxName)
+	case line.Description == nil:
+		return errors.New(`"description" is missing`)
+	case line.InputSchema != nil && line.InputSchema[0] != '{':
+		return errors.New(`"input_schema" must be an object`)
+	case line.TokenCost != nil && (*line.TokenCost < 0 || *line.TokenCost > 2):
+		return errors.New(`"token_cost" must be 0, 1 or 2`)
+	}
+	return nil
+}

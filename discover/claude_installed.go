@@ -1,0 +1,213 @@
+package discover
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+const (
+	claudeManifestFolder = ".claude-plugin"
+	claudeManifest       = claudeManifestFolder + "/plugin.json"
+)
+
+// claudePlugin is the live copy of an installed Claude Code plugin.
+type claudePlugin struct {
+	// key is plugin@marketplace, and name the prefix of its tools.
+	key, name string
+	root      string
+	scope     string
+	enabled   bool
+	// manifest is the plugin's own over its marketplace entry. Either may be missing.
+	manifest claudePluginManifest
+	// ownSkills is true if the manifest's skills replace the skills folder.
+	ownSkills bool
+	// err says why the plugin is broken, and file where.
+	err  error
+	file string
+}
+
+type claudePluginManifest struct {
+	Name           string            `json:"name"`
+	Version        string            `json:"version"`
+	Description    string            `json:"description"`
+	DefaultEnabled *bool             `json:"defaultEnabled"`
+	Skills         oneOrMany[string] `json:"skills"`
+	Commands       json.RawMessage   `json:"commands"`
+	MCPServers     json.RawMessage   `json:"mcpServers"`
+}
+
+type claudeInstall struct {
+	Scope       string `json:"scope"`
+	InstallPath string `json:"installPath"`
+	Version     string `json:"version"`
+	ProjectPath string `json:"projectPath"`
+}
+
+// claudePluginsHome returns the folder where Claude Code keeps its plugins.
+func (s *scan) claudePluginsHome() string {
+	return s.envFolder("CLAUDE_CODE_PLUGIN_CACHE_DIR", filepath.Join(s.claudeHome(), "plugins"))
+}
+
+func (s *scan) claudePluginLocations() []string { return []string{s.claudePluginsHome()} }
+
+func (s *scan) findClaudePlugins() []*claudePlugin {
+	plugins := s.installedClaudePlugins()
+	for _, f := range s.skillFolders() {
+		if f.isPlugin() && s.isFile(filepath.Join(f.dir, claudeManifest)) {
+			plugins = append(plugins, &claudePlugin{key: f.name() + "@skills-dir", name: f.name(), root: f.dir, scope: f.scope})
+		}
+	}
+	if len(plugins) == 0 {
+		return nil
+	}
+	enabled := claudeSetting[bool](s, "enabledPlugins")
+	marketplaces := map[string]map[string]json.RawMessage{}
+	for _, p := range plugins {
+		if p.err != nil {
+			continue
+		}
+		name, marketplace, _ := strings.Cut(p.key, "@")
+		if marketplaces[marketplace] == nil {
+			marketplaces[marketplace] = s.marketplaceEntries(filepath.Join(s.claudePluginsHome(), "marketplaces", marketplace))
+		}
+		listed := marketplaces[marketplace][name]
+		if listed == nil {
+			// A plugin that is cut from its marketplace's tree has the list with it.
+			listed = s.marketplaceEntries(p.root)[name]
+		}
+		s.readClaudeManifest(p, listed)
+		p.enabled = p.manifest.DefaultEnabled == nil || *p.manifest.DefaultEnabled
+		if choice, ok := enabled[p.key]; ok {
+			// What only the workspace switches on needs the trust that its own files need.
+			if choice.value && !*cmp.Or(choice.user, &p.enabled) {
+				p.scope = db.ScopeProject
+			}
+			p.enabled = choice.value
+		}
+	}
+	return plugins
+}
+
+func (s *scan) installedClaudePlugins() []*claudePlugin {
+	index := filepath.Join(s.claudePluginsHome(), "installed_plugins.json")
+	var installed struct {
+		Plugins map[string]json.RawMessage `json:"plugins"`
+	}
+	if _, err := s.readJSON(index, textfile.MaxConfig, quick, &installed); absent(err) {
+		return s.cachedClaudePlugins()
+	} else if err != nil {
+		return []*claudePlugin{{key: filepath.Base(index), name: filepath.Base(index), scope: db.ScopeUser, file: index, err: err}}
+	}
+	var plugins []*claudePlugin
+	for _, key := range slices.Sorted(maps.Keys(installed.Plugins)) {
+		name, marketplace, _ := strings.Cut(key, "@")
+		p := &claudePlugin{key: key, name: name, scope: db.ScopeUser, file: index}
+		var records oneOrMany[claudeInstall]
+		if json.Unmarshal(installed.Plugins[key], &records) != nil {
+			p.err = fmt.Errorf("the record of %s is malformed", key)
+			plugins = append(plugins, p)
+			continue
+		}
+		record, ok := s.liveInstall(records)
+		if !ok {
+			continue
+		}
+		if record.ProjectPath != "" && record.Scope != db.ScopeUser {
+			p.scope = db.ScopeProject
+		}
+		p.root, p.manifest.Version = filepath.Clean(record.InstallPath), record.Version
+		if !filepath.IsAbs(p.root) || !s.isFolder(p.root) {
+			// The home folder may have moved, or be mounted elsewhere in a container.
+			p.root = filepath.Join(s.claudePluginsHome(), "cache", marketplace, name, filepath.Base(cmp.Or(record.InstallPath, record.Version, "unknown")))
+			if !s.isFolder(p.root) {
+				p.err = fmt.Errorf("its folder %s is gone; install the plugin again", record.InstallPath)
+			}
+		}
+		plugins = append(plugins, p)
+	}
+	return plugins
+}
+
+// liveInstall picks the record for this workspace, or else the one for all.
+func (s *scan) liveInstall(records []claudeInstall) (live claudeInstall, ok bool) {
+	for _, record := range records {
+		if record.ProjectPath == "" || record.Scope == db.ScopeUser {
+			if !ok {
+				live, ok = record, true
+			}
+		} else if project := s.resolve(record.ProjectPath); project == s.Places.Root || project == s.Places.Repository {
+			return record, true
+		}
+	}
+	return live, ok
+}
+
+// cachedClaudePlugins stands in for a missing list of installed plugins. Versions
+// cannot be sorted, so it takes a plugin only if just one copy is not retired.
+func (s *scan) cachedClaudePlugins() []*claudePlugin {
+	folders := func(dir string) []child {
+		children, _ := s.list(dir, quick) // nothing says that an unreadable cache holds a plugin
+		return slices.DeleteFunc(children, func(c child) bool { return !c.folder || hidden(c.name) })
+	}
+	var plugins []*claudePlugin
+	for _, marketplace := range folders(filepath.Join(s.claudePluginsHome(), "cache")) {
+		for _, plugin := range folders(marketplace.path) {
+			copies := slices.DeleteFunc(folders(plugin.path), func(c child) bool { return s.isFile(filepath.Join(c.path, ".orphaned_at")) })
+			if len(copies) == 0 {
+				continue
+			}
+			p := &claudePlugin{key: plugin.name + "@" + marketplace.name, name: plugin.name, root: copies[0].path, scope: db.ScopeUser}
+			if len(copies) > 1 {
+				p.file, p.err = plugin.path, errors.New("several versions are cached, and there is no installed_plugins.json to say which is live")
+			}
+			plugins = append(plugins, p)
+		}
+	}
+	return plugins
+}
+
+// marketplaceEntries returns the plugins that a marketplace lists, by name. A
+// broken list leaves its plugins to their own manifests.
+func (s *scan) marketplaceEntries(dir string) map[string]json.RawMessage {
+	var marketplace struct{ Plugins []json.RawMessage }
+	_, _ = s.readJSON(filepath.Join(dir, claudeManifestFolder, "marketplace.json"), textfile.MaxManifest, lazy, &marketplace)
+	entries := map[string]json.RawMessage{}
+	for _, raw := range marketplace.Plugins {
+		var entry struct{ Name string }
+		if json.Unmarshal(raw, &entry) == nil {
+			entries[entry.Name] = raw
+		}
+	}
+	return entries
+}
+
+func (s *scan) readClaudeManifest(p *claudePlugin, listed json.RawMessage) {
+	var entry struct {
+		claudePluginManifest
+		Source any   `json:"source"`
+		Strict *bool `json:"strict"`
+	}
+	_ = json.Unmarshal(listed, &entry) // keeps the keys that are well-formed
+	installed := p.manifest.Version
+	p.manifest, p.file = entry.claudePluginManifest, filepath.Join(p.root, claudeManifest)
+	p.manifest.Version, p.manifest.Skills, p.manifest.DefaultEnabled = installed, nil, nil
+	if entry.Strict == nil || *entry.Strict {
+		if _, err := s.readJSON(p.file, textfile.MaxManifest, quick, &p.manifest); !absent(err) {
+			p.err = err
+		}
+	}
+	p.name = cmp.Or(p.manifest.Name, p.name)
+	p.manifest.DefaultEnabled = cmp.Or(entry.DefaultEnabled, p.manifest.DefaultEnabled)
+	p.manifest.Skills = append(p.manifest.Skills, entry.Skills...)
+	source, _ := entry.Source.(string)
+	p.ownSkills = len(entry.Skills) > 0 && (source == "./" || source == ".")
+}

@@ -1,0 +1,19 @@
+package discover
+
+import "github.com/plugins/plugins/db"
+
+// format is one kind of file that defines tools.
+type format struct {
+	read func(*scan) []*db.Entry
+	// locations returns the absolute paths to name when nothing was found. It may be nil.
+	locations func(*scan) []string
+}
+
+func formats() []format {
+	return []format{
+		{(*scan).skills, (*scan).skillLocations},
+		{(*scan).commands, (*scan).commandLocations},
+		{(*scan).claudePluginEntries, (*scan).claudePluginLocations},
+		{(*scan).catalogs, (*scan).catalogLocations},
+	}
+}

@@ -1,0 +1,132 @@
+package discover
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// readJSON decodes a file of JSON, which may have comments and trailing commas,
+// into value, and returns the file's text.
+func (t *tracker) readJSON(path string, limit int64, p pace, value any) (string, error) {
+	text, err := t.read(path, limit, p)
+	if err != nil {
+		return "", err
+	}
+	return text, decodeJSON([]byte(text), value)
+}
+
+// readJSONParts returns the values at some key paths of a client's config file,
+// nil where there is none. Only these are watched, so the client may rewrite the
+// rest. An empty file has no values.
+func (t *tracker) readJSONParts(path string, keys ...[]string) ([]json.RawMessage, error) {
+	detail, _ := json.Marshal(keys) // strings cannot fail
+	stamp := stampAt(path, time.Now())
+	parts, err := readParts(path, string(detail))
+	t.note(look{question{askParts, path, string(detail)}, quick, stamp, partsSum(parts, err)})
+	return parts, err
+}
+
+func readParts(path, detail string) ([]json.RawMessage, error) {
+	var keys [][]string
+	if err := json.Unmarshal([]byte(detail), &keys); err != nil {
+		return nil, err
+	}
+	parts := make([]json.RawMessage, len(keys))
+	data, err := readText(path, textfile.MaxConfig)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return parts, err
+	}
+	var top map[string]json.RawMessage
+	if err := decodeJSON(data, &top); err != nil {
+		return parts, err
+	}
+	for i, path := range keys {
+		object := top
+		for depth, key := range path {
+			parts[i], object = object[key], nil
+			if depth < len(path)-1 {
+				_ = json.Unmarshal(parts[i], &object) // what is not an object has no keys
+			}
+		}
+	}
+	return parts, nil
+}
+
+func partsSum(parts []json.RawMessage, err error) uint64 {
+	if err != nil && !absent(err) {
+		return sum(err.Error())
+	}
+	var text bytes.Buffer
+	for _, part := range parts {
+		_ = json.Compact(&text, part) // fails only for a missing part, which adds nothing
+		text.WriteByte(0)
+	}
+	return sum(text.String())
+}
+
+// decodeJSON decodes JSON that may have comments and trailing commas. Its errors
+// name the line.
+func decodeJSON(data []byte, value any) error {
+	if err := textfile.CheckNesting(data); err != nil {
+		return err
+	}
+	err := json.Unmarshal(data, value)
+	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+		if len(bytes.TrimSpace(data)) == 0 {
+			return fault.New(fault.InvalidManifest, "the file is empty")
+		}
+		// Comments turn into spaces, so offsets hold. A last one needs its line end.
+		if data, err = hujson.Standardize(append(bytes.Clone(data), '\n')); err != nil {
+			// The parser quotes what it stumbled on, which could be a secret.
+			place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ":")
+			return fault.New(fault.InvalidManifest, "%s: not valid JSON", place)
+		}
+		err = json.Unmarshal(data, value)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		line := 1 + bytes.Count(data[:min(int(mismatch.Offset), len(data))], []byte("\n"))
+		return fault.New(fault.InvalidManifest, "line %d: %s", line, describeMismatch(mismatch))
+	}
+	return err
+}
+
+// describeMismatch words a value of the wrong type without Go's names for types.
+func describeMismatch(err *json.UnmarshalTypeError) string {
+	want := "a number"
+	switch err.Type.Kind() {
+	case reflect.String:
+		want = "a string"
+	case reflect.Bool:
+		want = "true or false"
+	case reflect.Slice, reflect.Array:
+		want = "a list"
+	case reflect.Map, reflect.Struct:
+		want = "an object"
+	case reflect.Int, reflect.Int64:
+		want = "a whole number"
+	}
+	if err.Field == "" {
+		return "expected " + want
+	}
+	return fmt.Sprintf("%q must be %s", err.Field, want)
+}
+
+// oneOrMany is a JSON list, or a single value in its place.
+type oneOrMany[T any] []T
+
+func (list *oneOrMany[T]) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' && data[0] != 'n' {
+		data = append(append([]byte{'['}, data...), ']')
+	}
+	return json.Unmarshal(data, (*[]T)(list))
+}

@@ -1,0 +1,171 @@
+package discover
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+)
+
+// settle cleans the entries' text, merges copies, and makes ids and names unique.
+// The result is in order of precedence.
+func (s *scan) settle(entries []*db.Entry) []*db.Entry {
+	for _, e := range entries {
+		e.ID = oneLine(e.ID, maxDescription)
+		e.Name = cmp.Or(oneLine(e.Name, maxName), "unnamed")
+		e.Group, e.Version = oneLine(e.Group, maxName), oneLine(e.Version, maxName)
+		e.Description = oneLine(e.Description, maxDescription)
+		for i, action := range e.Actions {
+			e.Actions[i] = oneLine(action, maxName)
+		}
+	}
+	slices.SortStableFunc(entries, byPrecedence)
+	entries = s.mergeCopies(entries)
+	ids, names := make(labels, len(entries)), make(labels, len(entries))
+	// The user's entries are all named before the workspace's, which so cannot take
+	// even a suffixed name from them.
+	users, _ := slices.BinarySearchFunc(entries, 1, func(e *db.Entry, rank int) int { return cmp.Compare(scopeRank(e), rank) })
+	for _, scope := range [][]*db.Entry{entries[:users], entries[users:]} {
+		ids.assign(scope, func(e *db.Entry) *string { return &e.ID })
+		names.assign(scope, func(e *db.Entry) *string { return &e.Name })
+	}
+	return entries
+}
+
+// byPrecedence puts the user's entries first, then goes by source, then by path,
+// the shallowest first.
+func byPrecedence(a, b *db.Entry) int {
+	if a.File == b.File && a.Scope == b.Scope && a.Source == b.Source {
+		return 0
+	}
+	return cmp.Or(
+		cmp.Compare(scopeRank(a), scopeRank(b)),
+		cmp.Compare(sourceRank(a), sourceRank(b)),
+		cmp.Compare(strings.Count(a.Path, "/"), strings.Count(b.Path, "/")),
+		cmp.Compare(a.Path, b.Path),
+	)
+}
+
+func scopeRank(e *db.Entry) int {
+	if e.Scope == db.ScopeUser {
+		return 0
+	}
+	return 1
+}
+
+func sourceRank(e *db.Entry) int {
+	return slices.Index([]string{
+		db.SourceScript, db.SourceTask, db.SourceAKA, db.SourceAgentPark, db.SourceLibrary,
+		db.SourceSkill, db.SourceCommand, db.SourceAgentPlugin, db.SourceMCP, db.SourceCatalog,
+	}, e.Source)
+}
+
+// mergeCopies keeps one entry for a file that several links reach, and one for
+// text that was copied unchanged under one name. It is for the sources where the
+// text is the whole tool.
+func (s *scan) mergeCopies(entries []*db.Entry) []*db.Entry {
+	type copyKey struct{ source, content, dir, name, file string }
+	same := func(e *db.Entry) copyKey { return copyKey{source: e.Source, content: e.Content, dir: e.Launch.Dir} }
+	counts := make(map[copyKey]int, len(entries))
+	for _, e := range entries {
+		mergeable := e.Kind == db.KindSkill && e.Group == "" || e.Source == db.SourceScript || e.Source == db.SourceCatalog
+		if mergeable && e.Content != "" {
+			counts[same(e)]++
+		}
+	}
+	places := map[copyKey]int{}
+	kept := entries[:0]
+	for _, e := range entries {
+		if counts[same(e)] > 1 {
+			byFile, byName := same(e), same(e)
+			byFile.file, byName.name = s.resolve(e.File), e.Name
+			if i, ok := places[byFile]; ok {
+				// Of a file's names, its own is the likeliest to last.
+				if first := kept[i]; first.Scope == e.Scope && first.Name != e.Name && tail(byFile.file) == tail(e.File) {
+					kept[i] = e
+				}
+				continue
+			}
+			if _, ok := places[byName]; ok && e.Source != db.SourceScript {
+				continue
+			}
+			places[byFile], places[byName] = len(kept), len(kept)
+		}
+		kept = append(kept, e)
+	}
+	return kept
+}
+
+// tail returns the last two elements of a path.
+func tail(file string) string {
+	return filepath.Join(filepath.Base(filepath.Dir(file)), filepath.Base(file))
+}
+
+// labels are the names, or the ids, that are taken.
+type labels map[string]*db.Entry
+
+// assign leaves each label to the first entry that has it, and gives the others a
+// suffix.
+func (taken labels) assign(entries []*db.Entry, label func(*db.Entry) *string) {
+	var clashing []*db.Entry
+	for _, e := range entries {
+		if taken[*label(e)] == nil {
+			taken[*label(e)] = e
+		} else {
+			clashing = append(clashing, e)
+		}
+	}
+	repeats := map[string]int{}
+	for _, e := range clashing {
+		base, free := *label(e), ""
+		for _, suffix := range differences(e, taken[base]) {
+			if free = base + "@" + oneLine(suffix, maxName); taken[free] == nil {
+				break
+			}
+		}
+		for free == "" || taken[free] != nil {
+			repeats[base]++
+			free = base + "@" + strconv.Itoa(repeats[base]+1)
+		}
+		taken[free], *label(e) = e, free
+	}
+}
+
+// differences returns what tells e from the entry that holds its name, the most
+// telling first. None is an absolute path.
+func differences(e, holder *db.Entry) []string {
+	var found []string
+	if e.Scope != holder.Scope {
+		found = append(found, e.Scope)
+	}
+	if e.Source != holder.Source {
+		found = append(found, e.Source)
+	}
+	if e.Group != holder.Group && e.Group != "" && e.Source == db.SourceCatalog {
+		found = append(found, e.Group)
+	}
+	theirs := strings.Split(filepath.ToSlash(holder.Path), "/")
+	dir, file := path.Split(filepath.ToSlash(e.Path))
+	own := slices.DeleteFunc(strings.Split(dir, "/"), func(part string) bool {
+		return part == "" || slices.Contains(theirs, part)
+	})
+	for _, part := range slices.Backward(own) {
+		found = append(found, strings.TrimPrefix(part, "."))
+	}
+	if len(own) > 1 && !filepath.IsAbs(e.Path) {
+		found = append(found, strings.Join(own, "/"))
+	}
+	if other := theirs[len(theirs)-1]; stem(file) != stem(other) {
+		found = append(found, strings.TrimPrefix(stem(file), "."))
+	} else if file != other {
+		found = append(found, strings.TrimPrefix(path.Ext(file), "."))
+	}
+	return slices.DeleteFunc(found, func(suffix string) bool { return suffix == "" })
+}
+
+// stem returns a file's name or relative path without its extension.
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
