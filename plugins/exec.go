@@ -1,0 +1,157 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/exec"
+	"github.com/plugins/plugins/internal/fault"
+)
+
+// DefaultTimeout bounds a run when neither the caller, the config nor the tool
+// sets a limit.
+const DefaultTimeout = 300 * time.Second
+
+// ExecOptions configure [Registry.Exec].
+type ExecOptions struct {
+	// Args go to a script as they are. For a tool that takes JSON they are one
+	// object, or key=value pairs that its schema types.
+	Args []string
+	// Input is the object for a tool that takes JSON. A script gets it on stdin.
+	Input json.RawMessage
+	// Fallbacks are tried in order until one works. Each gets the same stdin, and
+	// Stdout gets only the output of the one that worked. Those that need a model
+	// come last.
+	Fallbacks []string
+	// Timeout bounds one attempt, start-up included. When it passes, the tool and
+	// its children are stopped.
+	Timeout time.Duration
+	// Route and Request say why the tool runs; see [Outcome].
+	Route, Request string
+	// Stdin is empty if nil. A nil Stdout or Stderr is captured in the result.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// ExecResult is what came of running a tool and its fallbacks.
+type ExecResult struct {
+	OK bool `json:"ok"`
+	// Plugin names the last tool tried, and ExitCode is that tool's. 124 stands for
+	// a time-out, and 126 for a tool that only a model can run: its instructions
+	// are the output.
+	Plugin   string    `json:"plugin"`
+	ExitCode int       `json:"exit_code"`
+	Stdout   string    `json:"stdout"`
+	Stderr   string    `json:"stderr"`
+	Attempts []Attempt `json:"attempts"`
+}
+
+// Attempt is one tool's try.
+type Attempt struct {
+	Plugin string `json:"plugin"`
+	OK     bool   `json:"ok"`
+	MS     int64  `json:"ms"`
+	// Error is the code of a failure, and Message says more.
+	Error   string `json:"error"`
+	Message string `json:"message,omitempty"`
+}
+
+// Exec runs a tool, without a shell and in a process group of its own, and
+// records how each attempt went. A tool that fails is a result; an error means
+// that nothing ran.
+func (r *Registry) Exec(ctx context.Context, name string, options ExecOptions) (*ExecResult, error) {
+	job, entries, err := r.newJob(ctx, "exec", append([]string{name}, options.Fallbacks...), options)
+	if err != nil {
+		return nil, err
+	}
+	var stdout, stderr exec.Capture
+	job.Stdout, job.Stderr = cmp.Or[io.Writer](job.Stdout, &stdout), cmp.Or[io.Writer](job.Stderr, &stderr)
+	job.terminal = true
+
+	var result *ExecResult
+	if entries = inTurn(entries); len(entries) == 1 {
+		result, err = job.alone(ctx, entries[0])
+	} else {
+		result, err = job.withFallbacks(ctx, entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Stdout, result.Stderr = string(stdout.Bytes()), string(stderr.Bytes())
+	return result, nil
+}
+
+// inTurn orders the tools to try: each once, and fallbacks that need a model last.
+func inTurn(entries []*db.Entry) []*db.Entry {
+	turn := entries[:1:1]
+	for _, runnable := range []bool{true, false} {
+		for _, e := range entries[1:] {
+			if e.Runnable() == runnable && !slices.ContainsFunc(turn, func(t *db.Entry) bool { return t.ID == e.ID }) {
+				turn = append(turn, e)
+			}
+		}
+	}
+	return turn
+}
+
+func (j *job) alone(ctx context.Context, e *db.Entry) (*ExecResult, error) {
+	call, err := j.prepare(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	result := new(ExecResult)
+	result.add(e, j.run(ctx, e, call))
+	return result, nil
+}
+
+func (j *job) withFallbacks(ctx context.Context, entries []*db.Entry) (*ExecResult, error) {
+	stdin := exec.NewReplay(j.Stdin)
+	defer stdin.Close()
+	result := new(ExecResult)
+	for i, e := range entries {
+		var stdout exec.Capture
+		var outcome exec.Outcome
+		call, err := j.prepare(ctx, e)
+		if err == nil && i > 0 {
+			err = stdin.Err()
+		}
+		switch {
+		case err == nil:
+			if j.Stdin != nil && call.Stdin == j.Stdin {
+				call.Stdin = stdin.Reader()
+			}
+			call.Stdout = &stdout
+			outcome = j.run(ctx, e, call)
+		case i == 0 && fault.Code(err) != fault.ToolUnavailable:
+			return nil, err // the caller's mistake, which no other tool mends
+		default:
+			outcome = exec.Outcome{Err: err, ExitCode: 1}
+		}
+		result.add(e, outcome)
+		code := fault.Code(outcome.Err)
+		if code == "" || code == fault.NeedsModel {
+			_, err := j.Stdout.Write(stdout.Bytes())
+			return result, err
+		}
+		// What a failed tool said is no result, but it may be the only clue.
+		_, _ = j.Stderr.Write(stdout.Bytes())
+		if code == fault.Interrupted {
+			break
+		}
+		j.rescuing = entries[0].ID
+	}
+	return result, nil
+}
+
+func (r *ExecResult) add(e *db.Entry, outcome exec.Outcome) {
+	attempt := Attempt{Plugin: e.Name, OK: outcome.Err == nil, MS: outcome.Duration.Milliseconds(), Error: fault.Code(outcome.Err)}
+	if !attempt.OK {
+		attempt.Message = outcome.Err.Error()
+	}
+	r.OK, r.Plugin, r.ExitCode, r.Attempts = attempt.OK, e.Name, outcome.ExitCode, append(r.Attempts, attempt)
+}

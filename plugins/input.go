@@ -1,0 +1,121 @@
+package plugins
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+func takesJSON(e *db.Entry) bool { return e.Runnable() && e.Launch.Protocol != db.ProtocolArgv }
+
+// jsonInput returns the object that a tool that takes JSON is to get: the given
+// input, else one argument that is an object, else key=value pairs.
+func jsonInput(e *db.Entry, input json.RawMessage, args []string) (json.RawMessage, error) {
+	switch {
+	case input != nil && len(args) > 0:
+		return nil, fault.New(fault.Usage, "give %s either an input or arguments, not both", e.Name)
+	case input != nil:
+	case len(args) == 1 && strings.HasPrefix(strings.TrimSpace(args[0]), "{"):
+		input = json.RawMessage(args[0])
+	default:
+		var err error
+		if input, err = pairs(e, args); err != nil {
+			return nil, err
+		}
+	}
+	if err := textfile.CheckNesting(input); err != nil {
+		return nil, err
+	}
+	var value any
+	if err := json.Unmarshal(input, &value); err != nil {
+		return nil, fault.New(fault.InvalidInput, "the input for %s is not JSON: %w", e.Name, err)
+	}
+	if err := validate(e.InputSchema, value); err != nil {
+		return nil, fault.New(fault.SchemaValidation, "the input does not fit %s: %w; its schema is %s", e.Name, err, e.InputSchema)
+	}
+	return input, nil
+}
+
+// validate checks a value against a schema. A schema that cannot be understood,
+// as some servers send, leaves the checking to the tool.
+func validate(schemaText json.RawMessage, value any) error {
+	var schema jsonschema.Schema
+	if len(schemaText) == 0 || json.Unmarshal(schemaText, &schema) != nil {
+		return nil //nolint:nilerr // see above
+	}
+	if !strings.Contains(schema.Schema, "draft-07") {
+		schema.Schema = "" // the validator refuses drafts that it does not know
+	}
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		return nil //nolint:nilerr // see above
+	}
+	return resolved.Validate(value)
+}
+
+// property is as much of a schema as typing a value needs.
+type property struct {
+	Type       any                        `json:"type"`
+	Items      json.RawMessage            `json:"items"`
+	AnyOf      []json.RawMessage          `json:"anyOf"`
+	OneOf      []json.RawMessage          `json:"oneOf"`
+	Properties map[string]json.RawMessage `json:"properties"`
+}
+
+func readProperty(schema json.RawMessage) (p property) {
+	_ = json.Unmarshal(schema, &p) // a schema such as true says nothing of types
+	return p
+}
+
+func (p property) allows(kind string) bool {
+	kinds, _ := p.Type.([]any)
+	return p.Type == kind || slices.Contains(kinds, any(kind)) ||
+		slices.ContainsFunc(slices.Concat(p.AnyOf, p.OneOf), func(s json.RawMessage) bool { return readProperty(s).allows(kind) })
+}
+
+// typed keeps text as a string where the schema takes one, and elsewhere reads it
+// as JSON if it can. Numbers pass digit for digit.
+func (p property) typed(text string) json.RawMessage {
+	if !p.allows("string") && json.Valid([]byte(text)) {
+		return json.RawMessage(text)
+	}
+	quoted, _ := json.Marshal(text) // a string cannot fail
+	return quoted
+}
+
+// pairs builds an object from key=value arguments. A list is given as JSON, or by
+// repeating its key.
+func pairs(e *db.Entry, args []string) (json.RawMessage, error) {
+	properties := readProperty(e.InputSchema).Properties
+	object := make(map[string]any)
+	for _, arg := range args {
+		key, text, ok := strings.Cut(arg, "=")
+		if !ok || key == "" {
+			return nil, fault.New(fault.Usage, "%s takes JSON: expected key=value or one JSON object, found %q; see: plugins show %s", e.Name, arg, e.Name)
+		}
+		p := readProperty(properties[key])
+		value := p.typed(text)
+		items, listed := object[key].([]json.RawMessage)
+		switch _, repeated := object[key]; {
+		case repeated && !listed:
+			return nil, fault.New(fault.Usage, "%s is given twice", key)
+		case listed || p.allows("array") && !p.allows("string") && !bytes.HasPrefix(value, []byte("[")) && text != "null":
+			object[key] = append(items, readProperty(p.Items).typed(text))
+		default:
+			object[key] = value
+		}
+	}
+	input, err := json.Marshal(object)
+	if err != nil {
+		return nil, fmt.Errorf("build the input for %s: %w", e.Name, err)
+	}
+	return input, nil
+}

@@ -1,0 +1,144 @@
+package plugins
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/exec"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/term"
+)
+
+// job is one request to run a tool. Every front door makes one, so that all of
+// them check, run and record alike.
+type job struct {
+	ExecOptions
+	reg *Registry
+	st  *state
+	via string
+	why purpose
+	// terminal lets the tool read the user's terminal.
+	terminal bool
+	// rescuing is the id of the tool whose failure led to this attempt.
+	rescuing string
+}
+
+// newJob looks up the named tools and why they run.
+func (r *Registry) newJob(ctx context.Context, via string, names []string, options ExecOptions) (*job, []*db.Entry, error) {
+	st, entries, err := r.find(ctx, names...)
+	if err != nil {
+		return nil, nil, err
+	}
+	j := &job{ExecOptions: options, reg: r, st: st, via: via}
+	if j.Route == "" && j.Request == "" {
+		return j, entries, nil
+	}
+	err = st.store.Read(ctx, func(tx *db.Tx) (err error) {
+		j.why, err = readPurpose(tx, j.Route, j.Request)
+		return err
+	})
+	// The route may have been made where it could not be recorded.
+	if fault.Code(err) == fault.RouteNotFound {
+		r.warn(err.Error())
+		j.Route, err = "", nil
+	}
+	return j, entries, err
+}
+
+// launch returns an entry's launch spec with its folder resolved.
+func (r *Registry) launch(e *db.Entry) db.Launch {
+	launch := e.Launch
+	launch.Dir = cmp.Or(launch.Dir, r.places.Root)
+	return launch
+}
+
+// prepare checks that a tool may run with the job's arguments, and returns the call.
+func (j *job) prepare(ctx context.Context, e *db.Entry) (call exec.Call, err error) {
+	if err := j.admit(ctx, e); err != nil {
+		return call, err
+	}
+	settings := j.st.config.Override(e)
+	call = exec.Call{
+		Launch: j.reg.launch(e), Env: j.reg.options.Env, Stdout: j.Stdout, Stderr: j.Stderr, Terminal: j.terminal,
+		Timeout: cmp.Or(j.Timeout, settings.Timeout.Duration, time.Duration(e.Launch.TimeoutMS)*time.Millisecond, DefaultTimeout),
+	}
+	switch {
+	case takesJSON(e):
+		call.Input, err = jsonInput(e, j.Input, j.Args)
+	case j.Input != nil:
+		call.Args, call.Stdin = j.Args, bytes.NewReader(j.Input)
+	default:
+		call.Args, call.Stdin = j.Args, j.Stdin
+	}
+	return call, err
+}
+
+// admit refuses a tool that is broken or switched off.
+func (j *job) admit(_ context.Context, e *db.Entry) error {
+	reason := "it is " + e.Status
+	if e.Diagnostic != nil {
+		reason = e.Diagnostic.Reason
+	}
+	switch {
+	case e.Status == db.StatusAvailable:
+	case e.Status == db.StatusDisabled && !e.Runnable():
+		// A person may read a skill that no router may choose.
+	case e.Launch.Protocol == db.ProtocolArgv && e.Diagnostic != nil && e.Diagnostic.Stage == stageProbe:
+		// What it lacked may have been installed since.
+	default:
+		return fault.New(fault.ToolUnavailable, "%s cannot run: %s", e.Name, reason)
+	}
+	return nil
+}
+
+// run makes a prepared call and records what it says about the tool. No
+// transaction is open meanwhile.
+func (j *job) run(ctx context.Context, e *db.Entry, call exec.Call) exec.Outcome {
+	if !e.Runnable() {
+		_, _ = io.WriteString(call.Stdout, instructions(e))
+		return exec.Outcome{ExitCode: exec.ExitNeedsModel, Err: fault.New(fault.NeedsModel,
+			"only a model can run it: follow the instructions, then run: plugins report --plugin %s --ok|--fail", e.Name)}
+	}
+	outcome := j.reg.runner.Run(ctx, call)
+	code := fault.Code(outcome.Err)
+	if code == fault.ToolFailed && slices.Contains(j.st.config.Override(e).NormalExitCodes, outcome.ExitCode) {
+		outcome.Err = nil
+		return outcome
+	}
+	if !blameless(code) {
+		now := j.reg.options.Now()
+		run := db.Run{
+			Entry: e, OK: code == "", MS: new(outcome.Duration.Milliseconds()), At: now, Error: code,
+			Via: j.via, RouteID: j.Route, Rescued: j.rescuing, Served: j.st.wording(j.why, e),
+		}
+		j.reg.record(ctx, j.st, func(tx *db.Tx) error {
+			_, err := tx.Record(run, j.st.outlook)
+			return err
+		})
+	}
+	return outcome
+}
+
+// blameless reports whether a failure says nothing about the tool.
+func blameless(code string) bool {
+	return slices.Contains([]string{fault.Interrupted, fault.SchemaValidation, fault.LoginRequired, fault.NoSandbox}, code)
+}
+
+// instructions returns what a model needs to carry out a skill or a catalog entry.
+func instructions(e *db.Entry) string {
+	parts := []string{"# " + e.Name, e.Description}
+	if e.Source != db.SourceCatalog {
+		parts = append(parts, "Defined in "+e.File+"; relative paths start from its folder.")
+	}
+	if len(e.InputSchema) > 0 {
+		parts = append(parts, "Input schema: "+string(e.InputSchema))
+	}
+	parts = slices.DeleteFunc(append(parts, strings.TrimSpace(e.Body)), func(part string) bool { return part == "" })
+	return term.Text(strings.Join(parts, "\n\n")) + "\n"
+}

@@ -1,0 +1,107 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/discover"
+	"github.com/plugins/plugins/internal/config"
+)
+
+// state is what one operation works from: the store, and the config and the
+// time as they were when it began.
+type state struct {
+	store   *db.Store
+	config  *config.Config
+	outlook db.Outlook
+	watch   db.Watch
+	// benched holds the files whose editing would free a tool.
+	benched []string
+}
+
+// load reads the state as it is, even if the catalog is out of date.
+func (r *Registry) load(ctx context.Context) (*state, error) {
+	cfg, err := config.Load(r.places)
+	if err != nil {
+		return nil, err
+	}
+	st := &state{store: r.store.Load(), config: cfg}
+	err = st.store.Read(ctx, func(tx *db.Tx) (err error) {
+		if cfg.Trusted, err = tx.Approved(r.places.Repository, db.WorkspaceApproval); err != nil {
+			return err
+		}
+		if st.watch, err = tx.Watch(); err != nil {
+			return err
+		}
+		st.benched, err = tx.BenchedFiles()
+		return err
+	})
+	st.outlook = db.Outlook{Now: r.options.Now(), Learning: cfg.Learning()}
+	return st, err
+}
+
+// current returns the state after a scan, if a quick look says that one is due.
+func (r *Registry) current(ctx context.Context) (*state, error) {
+	st, err := r.load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if st.watch.Settings != st.scanSettings() {
+		return st, r.rescan(ctx, st)
+	}
+	_, err = r.refresh(ctx, st, st.benched...)
+	return st, err
+}
+
+// refresh scans if a tool was added or removed, or one of the given files has
+// changed. It reports whether what was read from the catalog must be read again.
+func (r *Registry) refresh(ctx context.Context, st *state, files ...string) (bool, error) {
+	if !discover.Stale(st.watch.Files, r.places, files...) {
+		return false, nil
+	}
+	return true, r.rescan(ctx, st)
+}
+
+// rescan brings the catalog up to date on behalf of some other operation, which
+// would rather use the old catalog than wait for another process's scan.
+func (r *Registry) rescan(ctx context.Context, st *state) error {
+	if st.store.ReadOnly() {
+		memory, err := st.store.InMemory(ctx)
+		if err != nil {
+			return err
+		}
+		if !r.store.CompareAndSwap(st.store, memory) {
+			_ = memory.Close()
+		}
+		st.store = r.store.Load()
+	}
+	neverScanned := st.watch.Settings == ""
+	_, err := r.scan(ctx, st, ScanOptions{}, neverScanned)
+	if errors.Is(err, db.ErrLocked) {
+		return nil
+	}
+	r.unrecorded(st.store.Unwritable())
+	return err
+}
+
+// record writes what an operation learned. The operation's own result matters
+// more, so a failure is only a warning, and an interrupt does not lose the write.
+func (r *Registry) record(ctx context.Context, st *state, write func(*db.Tx) error) {
+	r.unrecorded(st.store.Write(context.WithoutCancel(ctx), write))
+	r.unrecorded(st.store.Unwritable())
+}
+
+func (r *Registry) unrecorded(err error) {
+	if err != nil {
+		r.warn("nothing was recorded: " + err.Error())
+	}
+}
+
+// save is for an operation whose whole point is the write.
+func (st *state) save(ctx context.Context, write func(*db.Tx) error) error {
+	if err := st.store.Unwritable(); err != nil {
+		return err
+	}
+	return st.store.Write(ctx, write)
+}
