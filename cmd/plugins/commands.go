@@ -1,0 +1,22 @@
+package main
+
+import "github.com/urfave/cli/v2"
+
+// commands lists every command, in the order of the help.
+func (a *app) commands() []*cli.Command {
+	return []*cli.Command{
+		a.scanCommand(),
+		a.listCommand(),
+		a.showCommand(),
+
+		a.execCommand(),
+		a.callCommand(),
+		a.reportCommand(),
+
+		a.resetCommand(),
+		a.trustCommand(),
+
+		a.sqlCommand(),
+		a.dbCommand(),
+	}
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
+	"github.com/plugins/plugins/plugins"
+)
+
+// exitUnknownTool is the shell's code for a command that does not exist.
+const exitUnknownTool = 127
+
+// runFlags are those of every command that runs a tool.
+func runFlags() []cli.Flag {
+	return append(purposeFlags(),
+		&cli.StringFlag{Name: "input", Usage: "read the JSON input from `FILE`; - is stdin"},
+		&cli.DurationFlag{Name: "timeout", Usage: "stop an attempt after this `TIME`, such as 30s", DefaultText: "the tool's own, or 5m",
+			Action: positiveTime},
+	)
+}
+
+func positiveTime(c *cli.Context, d time.Duration) error {
+	if d <= 0 {
+		return usage(c, "a time-out must be more than zero")
+	}
+	return nil
+}
+
+func (a *app) execCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "exec",
+		Usage:     "run a tool, and learn from how it went",
+		ArgsUsage: "NAME [-- ARGS]",
+		Description: "It passes on the tool's exit code. 124 is a time-out, 127 an unknown name, and 126 a tool\n" +
+			"that only a model can run, whose instructions are printed.\n\n" + examples(
+			"plugins exec wordcount -- README.md",
+			"plugins exec fetch --fallbacks fetch_slow --timeout 30s -- --all",
+			"plugins exec time.get_current_time -- timezone=UTC"),
+		Flags: append(runFlags(),
+			&cli.StringSliceFlag{Name: "fallbacks", Usage: "on failure try these `NAMES`, separated by commas"},
+		),
+		OnUsageError: func(c *cli.Context, err error, _ bool) error {
+			return usage(c, "%s (the tool's own flags go after --)", err)
+		},
+		Action: a.withRegistry(anyArguments, a.exec),
+	}
+}
+
+func (a *app) exec(c *cli.Context, reg *plugins.Registry) (err error) {
+	if !c.Args().Present() {
+		return usage(c, "expected the NAME of a tool")
+	}
+	options := plugins.ExecOptions{
+		Args: c.Args().Tail(), Timeout: c.Duration("timeout"), Route: c.String("route"), Request: c.String("request"), Stdin: a.stdin,
+	}
+	for name := range strings.SplitSeq(strings.Join(c.StringSlice("fallbacks"), ","), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			options.Fallbacks = append(options.Fallbacks, name)
+		}
+	}
+	if options.Input, err = a.readFile(c.Context, c.String("input"), textfile.MaxOutput); err != nil {
+		return err
+	}
+	if !a.json {
+		options.Stdout, options.Stderr = a.stdout, a.stderr
+	}
+	result, err := reg.Exec(c.Context, c.Args().First(), options)
+	if fault.Code(err) == fault.ToolNotFound {
+		return &exit{code: exitUnknownTool, err: err}
+	} else if err != nil {
+		return err
+	}
+	if err := a.print(result, func() { a.noteAttempts(result.Attempts) }); err != nil {
+		return err
+	}
+	return &exit{code: result.ExitCode}
+}
+
+// noteAttempts says what the tools' own output and exit code do not.
+func (a *app) noteAttempts(attempts []plugins.Attempt) {
+	for i, attempt := range attempts {
+		switch {
+		case attempt.OK && i > 0:
+			a.note("plugins: %s worked instead", attempt.Plugin)
+		case attempt.OK:
+		case len(attempts) > 1 || !strings.HasPrefix(attempt.Message, "exit code") && attempt.Error != fault.Interrupted:
+			a.note("plugins: %s: %s", attempt.Plugin, attempt.Message)
+		}
+	}
+}
+
+func (a *app) callCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "call",
+		Usage:     "call a tool that takes JSON, and print its result alone",
+		ArgsUsage: "NAME",
+		Description: "A failure prints {\"error\": {\"code\", \"message\"}} instead. Without --input the input is {}.\n\n" +
+			examples(`echo '{"timezone": "UTC"}' | plugins call time.get_current_time --input -`),
+		Flags:  runFlags(),
+		Before: func(*cli.Context) error { a.json = true; return nil },
+		Action: a.withRegistry(1, a.call),
+	}
+}
+
+func (a *app) call(c *cli.Context, reg *plugins.Registry) error {
+	input, err := a.readFile(c.Context, c.String("input"), textfile.MaxOutput)
+	if err != nil {
+		return err
+	}
+	result, err := reg.Call(c.Context, c.Args().First(), input, plugins.CallOptions{
+		Timeout: c.Duration("timeout"), Route: c.String("route"), Request: c.String("request"), Stderr: a.stderr,
+	})
+	if err != nil {
+		return err
+	}
+	return a.printJSON(result)
+}
