@@ -24,10 +24,10 @@ standing AS NOT MATERIALIZED (
            coalesce(p50_ms, latency_ms) AS latency_ms,
            coalesce(runs, 0) AS runs,
            -- With no evidence the quotient is NULL, and the prior stands alone.
-           min(1.0, coalesce(
+           round(min(1.0, coalesce(
                (fade * iif(half_life_days > 0, faded_ok, ok) + prior_runs * @prior) /
                (fade * max(0, iif(half_life_days > 0, faded_runs, runs) - set_aside) + prior_runs + 0.0),
-               @prior)) AS reliability,
+               @prior)), 9) AS reliability,
            benched_until,
            iif(benched_until IS NULL, '', bench_reason) AS bench_reason
     FROM evidence
