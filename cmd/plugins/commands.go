@@ -15,6 +15,7 @@ func (a *app) commands() []*cli.Command {
 
 		a.resetCommand(),
 		a.trustCommand(),
+		a.modelCommand(),
 
 		a.sqlCommand(),
 		a.dbCommand(),
