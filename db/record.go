@@ -114,6 +114,8 @@ const (
 	ProtocolModel = ""
 	// ProtocolArgv passes arguments on the command line.
 	ProtocolArgv = "argv"
+	// ProtocolMCP calls a tool of an MCP server.
+	ProtocolMCP = "mcp"
 )
 
 // Launch says how to start a tool. It holds no secret.
@@ -130,6 +132,8 @@ type Launch struct {
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
 	// Help is true if the source shows that --help only prints help.
 	Help bool `json:"help,omitempty"`
+	// MCP is set for [ProtocolMCP].
+	MCP *ServerTool `json:"mcp,omitempty"`
 }
 
 // Runnable reports whether the tool runs without a model.

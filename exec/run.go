@@ -43,6 +43,11 @@ type Call struct {
 	Sandbox *Sandbox
 	// Terminal lets the tool take the caller's terminal when it reads from it.
 	Terminal bool
+	// Server says how to reach the server of a [db.ProtocolMCP] tool.
+	Server Server
+	// Progress, if set, gets an MCP tool's reports, in order and before the call
+	// returns. It holds up the server's other messages, so it must be quick.
+	Progress func(progress, total float64, message string)
 }
 
 // Outcome is what came of a call.
@@ -53,23 +58,34 @@ type Outcome struct {
 	ExitCode int
 	Duration time.Duration
 	// Result is the answer of a tool that takes JSON. Stdout gets it as text.
+	// For an MCP tool it is the server's result object, byte for byte. Beside an
+	// error it is one marked isError; a protocol error leaves it nil.
 	Result json.RawMessage
+	// Unsent is true if the request surely never reached an MCP tool.
+	Unsent bool
 }
 
 // Runner runs tools. The zero value is ready, and safe for concurrent use.
-type Runner struct{}
+type Runner struct {
+	// Idle is how long an unused MCP server is kept. Zero selects [DefaultIdle].
+	Idle time.Duration
+
+	servers pool
+}
 
 // Close stops what the runner keeps alive between calls.
-func (r *Runner) Close() {}
+func (r *Runner) Close() { r.servers.close() }
 
 // Run calls a tool by its protocol. When it returns, no process that the call
-// started is left in the tool's group.
+// started is left in the tool's group. An MCP server is kept for later calls.
 func (r *Runner) Run(ctx context.Context, call Call) Outcome {
 	ctx, cancel := context.WithTimeoutCause(ctx, call.Timeout, fault.New(fault.ToolTimeout, "timed out after %s", call.Timeout))
 	defer cancel()
 	switch call.Launch.Protocol {
 	case db.ProtocolArgv:
 		return runProcess(ctx, call.command())
+	case db.ProtocolMCP:
+		return r.runMCP(ctx, call)
 	default:
 		return failed(fault.New(fault.StartFailed, "unknown protocol %q; run: plugins scan", call.Launch.Protocol))
 	}

@@ -1,0 +1,128 @@
+package db
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ServerTool is the part of a [Launch] that names a tool of an MCP server.
+type ServerTool struct {
+	// Server is the server's id, and Definition a digest of how it is started or reached.
+	Server     string       `json:"server"`
+	Definition string       `json:"definition"`
+	Source     ServerSource `json:"source"`
+	// Tool is the server's own name for the tool. It is empty in the entry that
+	// stands for a server whose tools are not known.
+	Tool string `json:"tool,omitempty"`
+	// ReadOnly and Idempotent are the server's hints.
+	ReadOnly   bool `json:"read_only,omitempty"`
+	Idempotent bool `json:"idempotent,omitempty"`
+	// Pin, if set, is the [ListedTool.Digest] that the tool must still have.
+	Pin       string `json:"pin,omitempty"`
+	KeepAlive bool   `json:"keep_alive,omitempty"`
+}
+
+// ServerSource says where a server is defined. A definition may hold secrets, so
+// it stays in its file and is read again at each launch.
+type ServerSource struct {
+	Dialect string `json:"dialect"`
+	// File is absolute, and Key leads through its objects to the definition.
+	File string   `json:"file"`
+	Key  []string `json:"key"`
+	// Root is the folder of the plugin that brings the server, and Data the one
+	// where that plugin keeps its state.
+	Root string `json:"root,omitempty"`
+	Data string `json:"data,omitempty"`
+	// Plugin is the key under which the client's settings hold the plugin's options.
+	Plugin string `json:"plugin,omitempty"`
+}
+
+// Listing is what a server said that it offers.
+type Listing struct {
+	// Protocol is the revision that the server spoke.
+	Protocol  string       `json:"protocol"`
+	Version   string       `json:"version"`
+	Prompts   bool         `json:"prompts"`
+	Resources bool         `json:"resources"`
+	Tools     []ListedTool `json:"tools"`
+}
+
+// ListedTool is one tool of a [Listing].
+type ListedTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"input_schema"`
+	ReadOnly    bool            `json:"read_only"`
+	Idempotent  bool            `json:"idempotent"`
+}
+
+// Digest covers all that an agent is told of the tool.
+func (t ListedTool) Digest() string {
+	var schema any // decoded, so that the order of keys does not count
+	_ = json.Unmarshal(t.InputSchema, &schema)
+	text, _ := json.Marshal([]any{t.Name, t.Description, schema, t.ReadOnly, t.Idempotent})
+	return Digest(text)
+}
+
+// The transports of MCP.
+const (
+	TransportStdio = "stdio"
+	// TransportHTTP is streamable HTTP, or SSE if the server refuses that.
+	TransportHTTP = "http"
+	TransportSSE  = "sse"
+)
+
+// Endpoint is a server's definition with its variables expanded. It holds
+// secrets, and is never stored or shown.
+type Endpoint struct {
+	Transport string
+	Argv      []string
+	Dir       string
+	// Env holds KEY=value pairs to add to the caller's environment.
+	Env     []string
+	URL     string
+	Headers map[string]string
+	// HeadersHelper is a shell command that prints more headers as a JSON object.
+	HeadersHelper string
+	OAuth         OAuthClient
+	// StartTimeout is zero unless the definition sets one.
+	StartTimeout time.Duration
+	// Unset names the variables that the definition wants and nothing sets.
+	Unset []string
+	// Secrets holds the values that look like credentials, and Private the other
+	// values that the server is given.
+	Secrets, Private []string
+}
+
+// OAuthClient is a client that the user registered with a server's provider.
+type OAuthClient struct {
+	ClientID     string   `json:"clientId,omitempty"`
+	ClientSecret string   `json:"clientSecret,omitempty"`
+	CallbackPort int      `json:"callbackPort,omitempty"`
+	Scopes       []string `json:"scopes,omitempty"`
+}
+
+// Masked stands where a secret was.
+const Masked = "***"
+
+// Redact replaces each of the secrets in text, also as JSON or a URL spells it.
+func Redact(text string, secrets ...string) string {
+	var forms []string
+	for _, secret := range secrets {
+		if secret != "" {
+			quoted, _ := json.Marshal(secret) // a string cannot fail
+			plain := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(secret)
+			forms = append(forms, secret, string(quoted[1:len(quoted)-1]), plain, url.QueryEscape(secret), url.PathEscape(secret))
+		}
+	}
+	// One secret may hold another.
+	slices.SortStableFunc(forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, form := range forms {
+		text = strings.ReplaceAll(text, form, Masked)
+	}
+	return text
+}

@@ -1,0 +1,152 @@
+package exec
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// barrenPages is how many pages in a row may bring no new tool. Some servers hand
+// out a fresh cursor for ever.
+const barrenPages = 10
+
+// toolPage is one answer to tools/list. Each tool is decoded apart, so that a
+// faulty one does not hide the rest.
+type toolPage struct {
+	Tools      []json.RawMessage `json:"tools"`
+	NextCursor *string           `json:"nextCursor,omitempty"`
+}
+
+func (s *session) tool(name string) (db.ListedTool, bool) {
+	tool, ok := (*s.tools.Load())[name]
+	return tool, ok
+}
+
+// refresh asks the server for its tools.
+func (s *session) refresh(ctx context.Context) error {
+	s.listMu.Lock()
+	defer s.listMu.Unlock()
+	if s.listed != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, listTimeout)
+		defer cancel()
+	}
+	// A change announced from here on may be missing from the answer.
+	select {
+	case <-s.changed:
+	default:
+	}
+	tools, err := s.allPages(ctx)
+	if err != nil {
+		return err
+	}
+	hello := s.client.InitializeResult()
+	s.listing = &db.Listing{Protocol: hello.ProtocolVersion, Tools: []db.ListedTool{}}
+	for _, name := range slices.Sorted(maps.Keys(tools)) {
+		s.listing.Tools = append(s.listing.Tools, tools[name])
+	}
+	if hello.ServerInfo != nil {
+		s.listing.Version = s.quote(hello.ServerInfo.Version)
+	}
+	if offers := hello.Capabilities; offers != nil {
+		s.listing.Prompts, s.listing.Resources = offers.Prompts != nil, offers.Resources != nil
+	}
+	s.tools.Store(&tools)
+	s.stale.Store(false)
+	if len(s.changed) > 0 {
+		s.stale.Store(true)
+	}
+	if s.listed != nil {
+		s.listed(ctx, s.listing)
+	}
+	return nil
+}
+
+func (s *session) allPages(ctx context.Context) (map[string]db.ListedTool, error) {
+	tools := make(map[string]db.ListedTool)
+	// A plain word used as a password may well be a word of the schemas too.
+	secrets := slices.DeleteFunc(s.secrets(), func(secret string) bool {
+		return len(secret) < 6 || len(secret) < 12 && strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz") == ""
+	})
+	seen := make(map[string]bool)
+	var cursor *string
+	for size, barren := 0, 0; barren < barrenPages; barren++ {
+		page, err := s.page(ctx, cursor)
+		if err != nil {
+			return nil, err
+		}
+		for _, raw := range page.Tools {
+			tool, ok := readTool(raw, secrets)
+			if _, known := tools[tool.Name]; ok && !known {
+				tools[tool.Name], barren = tool, 0
+			}
+			if size += len(raw); size > textfile.MaxConfig {
+				return nil, textfile.TooLarge("the list of tools", textfile.MaxConfig)
+			}
+		}
+		cursor = page.NextCursor
+		// Only in the modern era is the empty string a cursor.
+		if cursor == nil || seen[*cursor] || *cursor == "" && s.client.InitializeResult().ProtocolVersion <= lastLegacy {
+			break
+		}
+		seen[*cursor] = true
+	}
+	return tools, nil
+}
+
+func (s *session) page(ctx context.Context, cursor *string) (page toolPage, err error) {
+	params := new(mcp.ListToolsParams)
+	if cursor != nil {
+		params.Cursor = cmp.Or(*cursor, emptyCursor)
+	}
+	ctx, x := s.tap.begin(ctx, nil)
+	_, err = s.client.ListTools(ctx, params)
+	raw := s.tap.end(x)
+	switch refusal, refused := x.refusal(); {
+	case refused && refusal.Code == jsonrpc.CodeMethodNotFound:
+		return page, nil // it has only prompts or resources
+	case refused:
+		return page, fault.New(fault.StartFailed, "it answered tools/list with error %d: %s", refusal.Code, refusal.Message)
+	case raw == nil:
+		return page, err
+	case json.Unmarshal(raw, &page) != nil:
+		return page, fmt.Errorf("its answer to tools/list is not a list of tools")
+	}
+	return page, nil
+}
+
+// readTool takes what it can from a tool's description. It needs only a name.
+func readTool(raw json.RawMessage, secrets []string) (db.ListedTool, bool) {
+	var tool struct {
+		Name, Title, Description string
+		InputSchema              json.RawMessage
+		Annotations              struct {
+			Title                        string
+			ReadOnlyHint, IdempotentHint bool
+		}
+	}
+	_ = json.Unmarshal(raw, &tool) // a field of the wrong type stays empty
+	var schema bytes.Buffer
+	if !bytes.HasPrefix(tool.InputSchema, []byte("{")) || textfile.CheckNesting(tool.InputSchema) != nil ||
+		json.Compact(&schema, scrub(tool.InputSchema, secrets)) != nil {
+		schema.WriteString(`{"type":"object"}`)
+	}
+	return db.ListedTool{
+		Name:        tool.Name,
+		Description: db.Redact(strings.TrimSpace(cmp.Or(tool.Description, tool.Title, tool.Annotations.Title)), secrets...),
+		InputSchema: schema.Bytes(),
+		ReadOnly:    tool.Annotations.ReadOnlyHint, Idempotent: tool.Annotations.IdempotentHint,
+	}, strings.TrimSpace(tool.Name) != ""
+}

@@ -1,0 +1,269 @@
+package exec
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+)
+
+const (
+	// lastLegacy is the last revision that opens with initialize.
+	lastLegacy = "2025-11-25"
+	// discoverWait is how long a server of unknown era has to answer server/discover.
+	// One that is known to answer gets discoverPatience, as it may be slow to start.
+	discoverWait     = 1500 * time.Millisecond
+	discoverPatience = 10 * time.Second
+	// quoteLength is how much of a server's words an error repeats.
+	quoteLength = 2000
+)
+
+// link is one way of reaching a server.
+type link interface {
+	mcp.Transport
+	// trouble says why the server is gone or refuses, or returns nil if it cannot tell.
+	trouble() error
+	// close leaves nothing running.
+	close()
+}
+
+// session is an open connection to a server.
+type session struct {
+	access *Access
+	link   link
+	tap    *tap
+	client *mcp.ClientSession
+	// learned holds the credentials that no definition shows, such as tokens.
+	learned sync.Map
+
+	// stale is set, and changed signalled, when the server says that its tools changed.
+	stale   atomic.Bool
+	changed chan struct{}
+	listed  func(context.Context, *db.Listing)
+	listMu  sync.Mutex // held while listing
+	listing *db.Listing
+	tools   atomic.Pointer[map[string]db.ListedTool]
+}
+
+// opening is one way to greet a server.
+type opening struct {
+	sse bool
+	// wait is how long to wait for server/discover. Zero opens with initialize.
+	wait time.Duration
+}
+
+// openSession connects in whichever era the server speaks, and lists its tools.
+// With follow, it asks to be told when they change.
+func openSession(ctx context.Context, access *Access, limit time.Duration, follow bool) (*session, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	how := opening{wait: discoverWait}
+	switch {
+	case access.Transport == db.TransportSSE:
+		how = opening{sse: true}
+	case access.Protocol > lastLegacy:
+		how.wait = discoverPatience
+	case access.Protocol != "":
+		how.wait = 0
+	}
+	var first error
+	for tried := []opening{how}; ; tried = append(tried, how) {
+		s := &session{access: access, changed: make(chan struct{}, 1)}
+		err := s.connect(ctx, how, follow)
+		next, again := how, false
+		if err == nil {
+			if err = s.refresh(ctx); err == nil {
+				return s, nil
+			}
+		} else {
+			next, again = s.otherOpening(how)
+		}
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			err = fault.New(fault.StartFailed, "no answer within %s%s", limit, s.lastWords())
+		}
+		err = s.explain(fault.StartFailed, err)
+		s.close()
+		// That a server does not speak SSE either is no news.
+		if first == nil || !how.sse || fault.Code(err) != fault.StartFailed {
+			first = err
+		}
+		if how = next; !again || ctx.Err() != nil || fault.Code(err) != fault.StartFailed || slices.Contains(tried, how) {
+			return nil, first
+		}
+	}
+}
+
+// otherOpening says what to try after a failed greeting.
+func (s *session) otherOpening(failed opening) (opening, bool) {
+	web, remote := s.link.(*httpLink)
+	switch {
+	case s.tap == nil || failed.sse:
+		return failed, false
+	case remote && web.refusedPost():
+		return opening{sse: true}, true
+	case s.tap.discovered.Load() || failed.wait == 0 && s.tap.refused.Load():
+		// It answered server/discover too late, or no longer takes initialize.
+		return opening{wait: discoverPatience}, true
+	default:
+		// Some older servers exit at any greeting but their own.
+		return opening{}, true
+	}
+}
+
+func (s *session) connect(ctx context.Context, how opening, follow bool) (err error) {
+	if s.access.Transport == db.TransportStdio {
+		s.link = &stdioLink{access: s.access}
+	} else {
+		s.link = &httpLink{session: s, sse: how.sse}
+	}
+	conn, err := s.link.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	s.tap = newTap(conn, s.noteChange)
+
+	// No roots are offered: some servers take them in place of the folders that
+	// their definition allows.
+	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
+	if follow {
+		// Having a handler makes the SDK subscribe. The tap sees the news sooner.
+		options.ToolListChangedHandler = func(context.Context, *mcp.ToolListChangedRequest) {}
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "plugins", Version: s.access.ClientVersion}, options)
+	client.AddSendingMiddleware(limitDiscover(how.wait))
+	var greeting mcp.ClientSessionOptions
+	if how.wait == 0 {
+		greeting.ProtocolVersion = lastLegacy
+	}
+	if s.client, err = client.Connect(ctx, s.tap, &greeting); err != nil {
+		return err
+	}
+	hello := s.client.InitializeResult()
+	if web, ok := s.link.(*httpLink); ok && follow && !how.sse && hello.ProtocolVersion <= lastLegacy &&
+		hello.Capabilities != nil && hello.Capabilities.Tools != nil && hello.Capabilities.Tools.ListChanged {
+		go web.listen(conn.SessionID())
+	}
+	return nil
+}
+
+// limitDiscover makes the SDK go on to initialize when server/discover meets silence.
+func limitDiscover(wait time.Duration) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == methodDiscover {
+				var cancel context.CancelFunc
+				ctx, cancel = context.WithTimeout(ctx, wait)
+				defer cancel()
+			}
+			return next(ctx, method, request)
+		}
+	}
+}
+
+func (s *session) noteChange() {
+	s.stale.Store(true)
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (s *session) close() {
+	if s.tap != nil {
+		s.tap.settle()
+		_ = s.tap.Close()
+	}
+	s.link.close()
+	if s.client != nil {
+		_ = s.client.Close()
+	}
+}
+
+// explain turns a failure of the connection into words that are safe to show. It
+// gets the given code, unless it has a more telling one.
+func (s *session) explain(code string, err error) error {
+	if !hasCode(err) {
+		if trouble := s.link.trouble(); trouble != nil {
+			err = trouble
+		}
+	}
+	if hasCode(err) {
+		code = fault.Code(err)
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err // the address may hold a secret
+	}
+	message := s.quote(err.Error())
+	if len(s.access.Unset) > 0 {
+		message += fmt.Sprintf(" (not set: %s)", strings.Join(s.access.Unset, ", "))
+	}
+	return fault.New(code, "%s", message)
+}
+
+func (s *session) lastWords() string {
+	if stdio, ok := s.link.(*stdioLink); ok {
+		return stdio.lastWords()
+	}
+	return ""
+}
+
+func (s *session) secrets() []string {
+	secrets := slices.Clone(s.access.Secrets)
+	s.learned.Range(func(secret, _ any) bool {
+		secrets = append(secrets, secret.(string))
+		return true
+	})
+	return secrets
+}
+
+// quote returns the start of a server's words, without anything that it was given
+// in confidence.
+func (s *session) quote(text string) string {
+	return fmt.Sprintf("%.*s", quoteLength, strings.TrimSpace(db.Redact(text, append(s.secrets(), s.access.Private...)...)))
+}
+
+// scrub takes secrets out of the strings of a JSON value. One that holds none
+// stays as it is, byte for byte.
+func scrub(raw json.RawMessage, secrets []string) json.RawMessage {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if len(secrets) == 0 || decoder.Decode(&value) != nil {
+		return raw
+	}
+	found := false
+	var walk func(any) any
+	walk = func(value any) any {
+		switch value := value.(type) {
+		case string:
+			clean := db.Redact(value, secrets...)
+			found = found || clean != value
+			return clean
+		case []any:
+			for i, item := range value {
+				value[i] = walk(item)
+			}
+		case map[string]any:
+			for key, item := range value {
+				value[key] = walk(item)
+			}
+		}
+		return value
+	}
+	if value = walk(value); found {
+		raw, _ = json.Marshal(value) // it has just been decoded
+	}
+	return raw
+}

@@ -1,0 +1,170 @@
+package exec
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// exitGrace is how long a server has to exit by itself once its input is closed.
+const exitGrace = 500 * time.Millisecond
+
+// stdioLink is a server's process, and the connection to it. Unlike the SDK's, it
+// has a watched process group, and passes over what is not a message.
+type stdioLink struct {
+	access  *Access
+	process *process
+	in, out *os.File
+	lines   *bufio.Scanner
+	stderr  tail
+	// turn is held while a message is written.
+	turn     chan struct{}
+	stopOnce sync.Once
+}
+
+// Connect implements [mcp.Transport].
+func (l *stdioLink) Connect(context.Context) (mcp.Connection, error) {
+	if info, err := os.Stat(l.access.Dir); err != nil || !info.IsDir() {
+		return nil, fault.New(fault.StartFailed, "its working folder %s does not exist", l.access.Dir)
+	}
+	theirIn, in, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirIn.Close()
+	out, theirOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, in.Close())
+	}
+	defer theirOut.Close()
+	l.in, l.out, l.turn = in, out, make(chan struct{}, 1)
+	l.process, err = start(command{
+		argv: l.access.Argv, dir: l.access.Dir, env: slices.Concat(l.access.BaseEnv, l.access.Env),
+		stdin: theirIn, stdout: theirOut, stderr: &l.stderr,
+	})
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		// A child that it left behind may hold the pipe open.
+		<-l.process.exited
+		_ = out.SetReadDeadline(time.Now().Add(exitGrace))
+	}()
+	l.lines = bufio.NewScanner(out)
+	l.lines.Buffer(make([]byte, 64<<10), textfile.MaxOutput+1)
+	return l, nil
+}
+
+// SessionID implements [mcp.Connection].
+func (*stdioLink) SessionID() string { return "" }
+
+// Read implements [mcp.Connection].
+func (l *stdioLink) Read(context.Context) (jsonrpc.Message, error) {
+	for l.lines.Scan() {
+		// A banner, a prompt or a byte order mark may share a line with a message.
+		line := l.lines.Bytes()
+		for _, opening := range []string{"{", `{"jsonrpc"`} {
+			if at := bytes.Index(line, []byte(opening)); at >= 0 {
+				if message, err := jsonrpc.DecodeMessage(line[at:]); err == nil {
+					return message, nil
+				}
+			}
+		}
+		_, _ = fmt.Fprintf(&l.stderr, "%s\n", line)
+	}
+	if errors.Is(l.lines.Err(), bufio.ErrTooLong) {
+		return nil, textfile.TooLarge("the server's message", textfile.MaxOutput)
+	}
+	return nil, io.EOF
+}
+
+// Write implements [mcp.Connection]. It gives up when ctx ends, even if the server
+// has stopped reading.
+func (l *stdioLink) Write(ctx context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// After half a message the stream is of no use, so closing it loses nothing. A
+	// server that still reads gets the time to take the rest.
+	written := make(chan struct{})
+	defer close(written)
+	defer context.AfterFunc(ctx, func() {
+		select {
+		case <-written:
+		case <-time.After(exitGrace):
+			_ = l.Close()
+		}
+	})()
+	_, err = l.in.Write(append(line, '\n'))
+	if x := exchangeOf(ctx); err != nil && x != nil && ctx.Err() == nil {
+		x.sent.Store(false)
+	}
+	return err
+}
+
+// Close implements [mcp.Connection].
+func (l *stdioLink) Close() error {
+	_ = l.out.SetReadDeadline(time.Now().Add(exitGrace))
+	return l.in.Close()
+}
+
+func (l *stdioLink) close() {
+	l.stopOnce.Do(func() {
+		_ = l.in.Close()
+		if l.process != nil {
+			await(l.process.exited, exitGrace)
+			_ = l.process.stop(syscall.SIGTERM) // a tail refuses nothing
+		}
+		_ = l.out.Close()
+	})
+}
+
+func (l *stdioLink) trouble() error {
+	if l.process == nil {
+		return nil
+	}
+	select {
+	case <-l.process.exited:
+	case <-time.After(exitGrace):
+		return nil
+	}
+	l.close() // to have all of its output
+	if err := l.process.outcome().Err; err != nil {
+		return fmt.Errorf("the server stopped (%s)%s", err.Error(), l.lastWords())
+	} else if words := l.lastWords(); words != "" {
+		return fmt.Errorf("the server stopped%s", words)
+	}
+	return errors.New("the server stopped")
+}
+
+// lastWords returns the most telling line of the server's output, after a colon.
+func (l *stdioLink) lastWords() string {
+	// Redacted before it is cut, or part of a secret could remain.
+	text := db.Redact(l.stderr.String(), slices.Concat(l.access.Secrets, l.access.Private)...)
+	if line := errorLine(text); line != "" {
+		return fmt.Sprintf(": %.300s", line)
+	}
+	return ""
+}
