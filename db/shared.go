@@ -84,7 +84,7 @@ func (tx *Tx) Import(runs []Run, o Outlook) (int, error) {
 			continue
 		}
 		var first bool
-		// An id that is known as another tool's run teaches nothing.
+		// The tool has no past if the id was first seen on another tool's run.
 		if first, err = tx.share(wordingKey(run.ID)); first {
 			if err = tx.Get(&first, "SELECT EXISTS (SELECT 1 FROM reliability WHERE plugin_id = ?)", run.Entry.ID); first {
 				err = tx.addServed(run)

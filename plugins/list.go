@@ -58,6 +58,9 @@ func (r *Registry) List(ctx context.Context) (*Catalog, error) {
 
 // Show returns the record with the given name or id.
 func (r *Registry) Show(ctx context.Context, name string) (*Record, error) {
+	if _, err := r.current(ctx); err != nil {
+		return nil, err
+	}
 	_, entries, err := r.find(ctx, name)
 	if err != nil {
 		return nil, err

@@ -56,12 +56,10 @@ func (r *Registry) Report(ctx context.Context, outcomes ...Outcome) ([]Record, e
 		// Once begun, a report is finished: a caller who repeated half of one would count runs twice.
 		err := st.save(context.WithoutCancel(ctx), func(tx *db.Tx) error {
 			for _, run := range batch {
-				if _, err := tx.Record(run, st.outlook); err != nil {
-					return err
-				}
 				keys = append(keys, run.Entry.Key)
 			}
-			return nil
+			_, err := tx.RecordAll(batch, st.outlook)
+			return err
 		})
 		if err != nil {
 			return nil, err

@@ -46,7 +46,8 @@ type ScanResult struct {
 // all; a broken file becomes an unavailable entry and does not stop it.
 //
 // Other methods scan by themselves when they notice a tool added or removed. Scan
-// looks at every file, so it also finds each edit.
+// looks at every file, so it also finds each edit. It then takes in the team's
+// history, as [Registry.ImportHistory] describes.
 func (r *Registry) Scan(ctx context.Context, options ScanOptions) (*ScanResult, error) {
 	st, err := r.load(ctx)
 	if err != nil {
@@ -56,6 +57,9 @@ func (r *Registry) Scan(ctx context.Context, options ScanOptions) (*ScanResult, 
 		return nil, err
 	}
 	result, err := r.scan(ctx, st, options, true)
+	if err == nil {
+		err = r.takeHistory(ctx, st, true)
+	}
 	if err != nil {
 		return nil, err
 	}

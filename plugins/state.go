@@ -41,8 +41,18 @@ func (r *Registry) load(ctx context.Context) (*state, error) {
 	return st, err
 }
 
-// current returns the state after a scan, if a quick look says that one is due.
+// current returns the state after a scan and an import of the team's history, if
+// a quick look says that they are due.
 func (r *Registry) current(ctx context.Context) (*state, error) {
+	st, err := r.currentCatalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return st, r.takeHistory(ctx, st, false)
+}
+
+// currentCatalog is current without the import.
+func (r *Registry) currentCatalog(ctx context.Context) (*state, error) {
 	st, err := r.load(ctx)
 	if err != nil {
 		return nil, err

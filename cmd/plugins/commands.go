@@ -17,6 +17,8 @@ func (a *app) commands() []*cli.Command {
 		a.trustCommand(),
 		a.modelCommand(),
 
+		a.statsCommand(),
+		a.historyCommand(),
 		a.sqlCommand(),
 		a.dbCommand(),
 	}

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"github.com/plugins/plugins/internal/term"
 	"github.com/plugins/plugins/plugins"
 )
 
@@ -15,6 +17,18 @@ func (a *app) dbCommand() *cli.Command {
 			Usage:       "print where the workspace's database is",
 			Description: examples(`sqlite3 "$(plugins db path)"`),
 			Action:      a.dbPath,
+		}, {
+			Name:      "backup",
+			Usage:     "copy the database, safely while it is in use",
+			ArgsUsage: "[FILE]",
+			Description: "Without FILE, the copy gets a dated name beside the database. No file is overwritten.\n\n" +
+				examples("plugins db backup ~/plugins.db"),
+			Action: a.withRegistry(anyArguments, a.dbBackup),
+		}, {
+			Name:        "check",
+			Usage:       "test the database's structure and totals; exit 1 if it is damaged",
+			Description: examples("plugins db check", "plugins db check --db ~/plugins.db"),
+			Action:      a.withRegistry(0, a.dbCheck),
 		}},
 	}
 }
@@ -32,4 +46,35 @@ func (a *app) dbPath(c *cli.Context) error {
 		return err
 	}
 	return a.print(pathOutput{path}, func() { a.printf("%s\n", path) })
+}
+
+func (a *app) dbBackup(c *cli.Context, reg *plugins.Registry) error {
+	if c.NArg() > 1 {
+		return wantArguments(c, 1)
+	}
+	path, err := reg.Backup(c.Context, c.Args().First())
+	if err != nil {
+		return err
+	}
+	return a.print(pathOutput{path}, func() { a.printf("%s\n", path) })
+}
+
+func (a *app) dbCheck(c *cli.Context, reg *plugins.Registry) error {
+	health, err := reg.CheckDatabase(c.Context)
+	if err != nil {
+		return err
+	}
+	err = a.print(health, func() {
+		for _, problem := range health.Problems {
+			a.printf("damaged: %s\n", term.Line(problem))
+		}
+		if health.OK {
+			a.printf("ok: %s, schema %d, %s (%d in the log)\n", humanize.Bytes(uint64(health.Bytes)), health.Schema, count(health.Runs, "run"), health.LoggedRuns)
+		}
+	})
+	if err != nil || health.OK {
+		return err
+	}
+	a.note("Restore a backup, or move %s aside and run: plugins scan", health.Path)
+	return &exit{code: 1}
 }
