@@ -1,0 +1,64 @@
+package hook
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/plugins/plugins/internal/fault"
+)
+
+type cursorFields struct {
+	Conversation string   `json:"conversation_id"`
+	Roots        []string `json:"workspace_roots"`
+	Output       string   `json:"tool_output"`
+	MS           *float64 `json:"duration"`
+	Message      string   `json:"error_message"`
+	Failure      string   `json:"failure_type"`
+}
+
+// cursor reads an event of Cursor, which runs the user's hooks outside the workspace.
+func cursor(f fields) (event Event) {
+	more := pick[cursorFields](f.data)
+	f.Session = cmp.Or(more.Conversation, f.Session)
+	if f.Dir == "" && len(more.Roots) > 0 {
+		f.Dir = more.Roots[0]
+	}
+	switch f.Name {
+	case "beforeSubmitPrompt":
+		event = Event{Prompt: f.Prompt, Reply: func(hint string) string {
+			return jsonLine(map[string]any{"continue": true, "additional_context": hint})
+		}}
+	case "postToolUse", "postToolUseFailure":
+		event = cursorCall(f, more)
+	}
+	event.Dir = f.Dir
+	return event
+}
+
+func cursorCall(f fields, more cursorFields) Event {
+	input := pick[struct {
+		Command string
+		Dir     string `json:"working_directory"`
+	}](f.Input)
+	c := f.call().in(input.Dir)
+	c.MS = milliseconds(more.MS)
+	if tool, isMCP := strings.CutPrefix(f.Tool, "MCP:"); isMCP {
+		c.Tool, c.Bare = tool, true
+	} else if c.Command = input.Command; f.Tool != "Shell" {
+		return Event{}
+	}
+	exitCode := pick[struct{ ExitCode *int }]([]byte(more.Output)).ExitCode
+	switch {
+	case more.Failure == "permission_denied":
+	case more.Failure == "timeout":
+		c.Error = fault.ToolTimeout
+		return c.event()
+	case f.Name == "postToolUseFailure":
+		return c.failed(more.Message)
+	case c.Bare:
+		return mcpResult(c, []byte(more.Output))
+	case exitCode != nil:
+		return c.exited(*exitCode)
+	}
+	return Event{}
+}

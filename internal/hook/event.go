@@ -1,0 +1,182 @@
+// Package hook reads the events that agents send to their hooks, one file for
+// each client, and says what they tell about a prompt or a tool.
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plugins/plugins/internal/fault"
+)
+
+// Event is what a client said, in terms that all clients share.
+type Event struct {
+	// Dir is the agent's working folder, if the client gave one.
+	Dir string
+	// Prompt is what the user typed, and Reply wraps a hint for it.
+	Prompt string
+	Reply  func(hint string) string
+	// Calls are those that have ended in a way that says something about the tool.
+	Calls []Call
+}
+
+// Call is one finished use of a shell, a skill or an MCP tool.
+type Call struct {
+	// ID is the same in every event about this call, or empty.
+	ID string
+
+	// Command is a shell's command line. It started in Dir or, if Moved, ended there.
+	Command string
+	Dir     string
+	Moved   bool
+	// Skill names a skill or a command.
+	Skill string
+	// Tool names an MCP tool as the client spells it, after its server unless Bare.
+	Tool string
+	Bare bool
+
+	// Error is the code of a failure, and ExitCode is the shell's if it is known.
+	Error    string
+	ExitCode int
+	MS       *int64
+}
+
+// fields holds what the clients' events have in common, and the little that differs.
+type fields struct {
+	Name     string          `json:"hook_event_name"`
+	Session  string          `json:"session_id"`
+	Dir      string          `json:"cwd"`
+	Prompt   string          `json:"prompt"`
+	Tool     string          `json:"tool_name"`
+	CallID   string          `json:"tool_use_id"`
+	Input    json.RawMessage `json:"tool_input"`
+	Response json.RawMessage `json:"tool_response"`
+	// Interrupt is true if the user stopped the call.
+	Interrupt bool `json:"is_interrupt"`
+
+	data []byte
+}
+
+// Parse reads one event of a client. One that says nothing to us has neither a
+// prompt nor calls.
+func Parse(client string, data []byte) (Event, error) {
+	read, ok := map[string]func(fields) Event{
+		"claude": claude, "codex": codex, "cursor": cursor, "gemini": gemini, "vscode": vscode,
+	}[client]
+	if !ok {
+		return Event{}, fault.New(fault.Usage, "unknown client %q", client)
+	}
+	f := fields{data: data}
+	if err := json.Unmarshal(data, &f); err != nil {
+		return Event{}, fault.New(fault.InvalidInput, "read the event: %w", err)
+	}
+	event := read(f)
+	event.Dir = cmp.Or(event.Dir, f.Dir)
+	if f.Interrupt {
+		event.Calls = nil
+	}
+	return event, nil
+}
+
+// pick decodes the fields that T has. One of another type stays zero, since
+// each tool gives its input and its response a shape of its own.
+func pick[T any](data []byte) (value T) {
+	_ = json.Unmarshal(data, &value)
+	return value
+}
+
+// call starts the record of the event's own call.
+func (f fields) call() Call { return Call{ID: callID(f.Session, f.CallID), Dir: f.Dir} }
+
+// callID needs both parts: some models number their calls afresh in each session.
+func callID(session, call string) string {
+	if session == "" || call == "" {
+		return ""
+	}
+	return session + "/" + call
+}
+
+func (c Call) event() Event { return Event{Calls: []Call{c}} }
+
+// exited completes the call of a shell.
+func (c Call) exited(code int) Event {
+	const interrupted, brokenPipe, terminated = 130, 141, 143
+	if slices.Contains([]int{interrupted, brokenPipe, terminated}, code) {
+		return Event{}
+	}
+	if c.ExitCode = code; code != 0 {
+		c.Error = fault.ToolFailed
+	}
+	return c.event()
+}
+
+// failed completes a call that ended with a message, unless the caller is to blame.
+func (c Call) failed(message string) Event {
+	message = strings.ToLower(message[:min(len(message), 1000)])
+	has := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(message, sign) })
+	}
+	c.Error = fault.ToolFailed
+	switch {
+	case c.Tool != "" && has("-32602", "input validation error", "invalid arguments"):
+		return Event{}
+	case c.Tool != "" && has("re-authoriz", "re-authenticat", "needs authentication", "token expired", "401 unauthorized"):
+		return Event{}
+	case has("timed out"):
+		c.Error = fault.ToolTimeout
+	}
+	return c.event()
+}
+
+// in returns the call with its folder changed to dir, which may be relative or empty.
+func (c Call) in(dir string) Call {
+	c.Dir = resolve(c.Dir, dir)
+	return c
+}
+
+// resolve returns an absolute path, or "" if it is relative to an unknown folder.
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	} else if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, path)
+}
+
+func milliseconds(ms *float64) *int64 {
+	if ms == nil || *ms < 0 || *ms > 1e12 {
+		return nil
+	}
+	return new(int64(*ms + 0.5))
+}
+
+// numberAfter returns the number that follows a label at the start of text.
+func numberAfter(text, label string) (int, bool) {
+	rest, found := strings.CutPrefix(text, label)
+	number, err := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))])
+	return number, found && err == nil
+}
+
+// lastLines returns the end of a command's output, where a client adds its own remarks.
+func lastLines(text string, n int) []string {
+	lines := strings.Split(strings.TrimSpace(text[max(0, len(text)-2000):]), "\n")
+	return lines[max(0, len(lines)-n):]
+}
+
+// prompted returns the event of a prompt whose hint goes in the reply that
+// most clients understand.
+func prompted(f fields) Event {
+	return Event{Prompt: f.Prompt, Reply: func(hint string) string {
+		return jsonLine(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": f.Name, "additionalContext": hint}})
+	}}
+}
+
+func jsonLine(value any) string {
+	text, _ := json.Marshal(value) // plain data cannot fail
+	return string(text) + "\n"
+}

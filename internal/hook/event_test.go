@@ -1,0 +1,123 @@
+package hook
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// describe puts an event on one line.
+func describe(t *testing.T, client string, data []byte) string {
+	t.Helper()
+	event, err := Parse(client, data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if event.Prompt != "" {
+		return fmt.Sprintf("%q in %s: %s", Request(event.Prompt), event.Dir, strings.TrimSpace(event.Reply("HINT")))
+	}
+	var calls []string
+	for _, c := range event.Calls {
+		text := c.Skill + c.Tool
+		if c.Command != "" {
+			text = fmt.Sprintf("%s in %s = %d", c.Command, c.Dir, c.ExitCode)
+		}
+		if c.MS != nil {
+			text += fmt.Sprintf(" %dms", *c.MS)
+		}
+		calls = append(calls, strings.TrimSpace(text+" "+c.Error))
+	}
+	return strings.Join(calls, "; ")
+}
+
+// The files hold what Claude Code 2.1.358, Codex 0.177.3 and Gemini CLI 0.72.0
+// sent while a scripted model drove them, with the paths shortened.
+func TestRecordedEvents(t *testing.T) {
+	for client, want := range map[string][]string{
+		"claude": {
+			`"" in /project: HINT`, "cmd",
+			"scripts/t.sh 0 in /project = 0 31ms", "scripts/t.sh 3 in /project = 3 11ms tool_failed",
+			"cd sub && ../scripts/t.sh 0 in /project/sub = 0 11ms", "", "", "demo", "cmd",
+			"my-srv__good_one 3ms", "my-srv__bad-one 4ms tool_failed", `"" in /project/sub: HINT`,
+		},
+		"codex": {
+			`"" in /project: {"hookSpecificOutput":{"additionalContext":"HINT","hookEventName":"UserPromptSubmit"}}`,
+			"scripts/t.sh 0 in /project = 0", "../scripts/t.sh 3 in /project/sub = 3 tool_failed", "my-srv__good.one 1ms",
+			"scripts/t.sh 0 in /project = 0; ../scripts/t.sh 3 in /project/sub = 3 tool_failed; my-srv__good.one 1ms; my-srv__bad-one tool_failed",
+		},
+		"gemini": {
+			`"" in /project: {"hookSpecificOutput":{"additionalContext":"HINT","hookEventName":"BeforeAgent"}}`,
+			"scripts/t.sh 0 in /project = 0", "../scripts/t.sh 3 in /project/sub = 3 tool_failed",
+			"my-srv__good.one", "my-srv__bad-one tool_failed", "demo",
+		},
+	} {
+		recorded, err := os.ReadFile("testdata/" + client + ".jsonl")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for line := range bytes.Lines(recorded) {
+			got = append(got, strings.ReplaceAll(describe(t, client, line), `\`, "/"))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s:\n got %q\nwant %q", client, got, want)
+		}
+	}
+}
+
+func TestEvents(t *testing.T) {
+	const failure, shell = `"hook_event_name":"PostToolUseFailure",`, `"cwd":"/p","tool_input":{"command":"x"},`
+	for _, c := range []struct{ client, fields, want string }{
+		{"claude", failure + shell + `"tool_name":"Bash","error":"Exit code 1","is_interrupt":true`, ""},
+		{"claude", failure + shell + `"tool_name":"Bash","error":"Exit code 130"`, ""},
+		{"claude", failure + shell + `"tool_name":"Bash","error":"Exit code 143\nCommand timed out after 2m"`, "x in /p = 0 tool_timeout"},
+		{"claude", failure + `"tool_name":"mcp__s__t","error":"MCP error -32602: Invalid arguments"`, ""},
+		{"claude", failure + `"tool_name":"mcp__s__t","error":"server requires re-authorization (token expired)"`, ""},
+		{"claude", failure + `"tool_name":"mcp__s__t","tool_input":{"command":7},"duration_ms":-1`, "s__t tool_failed"},
+		{"claude", `"hook_event_name":"PostToolUse","tool_name":"Edit"`, ""},
+		{"claude", `"hook_event_name":"beforeSubmitPrompt","prompt":"from Cursor"`, ""},
+		{"codex", `"hook_event_name":"PostToolUse",` + shell + `"tool_name":"Bash","tool_response":"no exit code"`, ""},
+		{"codex", `"hook_event_name":"PostToolUse","tool_name":"mcp__s__t","tool_response":{"isError":false}`, "s__t"},
+		{"cursor", `"hook_event_name":"beforeSubmitPrompt","prompt":"deploy","workspace_roots":["/p"]`,
+			`"deploy" in /p: {"additional_context":"HINT","continue":true}`},
+		{"cursor", `"hook_event_name":"postToolUse",` + shell + `"tool_name":"Shell","tool_output":"{\"exitCode\":2}","duration":5.6`, "x in /p = 2 6ms tool_failed"},
+		{"cursor", `"hook_event_name":"postToolUse","tool_name":"MCP:t","tool_output":"{\"isError\":true}"`, "t tool_failed"},
+		{"cursor", `"hook_event_name":"postToolUseFailure","tool_name":"MCP:t","failure_type":"timeout"`, "t tool_timeout"},
+		{"cursor", `"hook_event_name":"postToolUseFailure","tool_name":"MCP:t","failure_type":"permission_denied"`, ""},
+		{"gemini", `"hook_event_name":"AfterTool",` + shell + `"tool_name":"run_shell_command","tool_response":{"llmContent":"Command was cancelled by user"}`, ""},
+		{"vscode", `"hookEventName":"PostToolUse",` + shell + `"tool_name":"run_in_terminal","tool_response":"out\n\nCommand exited with code 4"`, "x in /p = 4 tool_failed"},
+		{"vscode", `"hook_event_name":"PostToolUse",` + shell + `"tool_name":"run_in_terminal","tool_response":"out"`, "x in /p = 0"},
+		{"vscode", `"hook_event_name":"PostToolUse",` + shell + `"tool_name":"run_in_terminal","tool_response":""`, ""},
+	} {
+		if got := strings.ReplaceAll(describe(t, c.client, []byte("{"+c.fields+"}")), `\`, "/"); got != c.want {
+			t.Errorf("%s {%s}: got %q, want %q", c.client, c.fields, got, c.want)
+		}
+	}
+}
+
+func TestRequest(t *testing.T) {
+	for _, prompt := range []string{
+		"deploy", "run the tests", "/var/log/app.log is full, rotate it", "error pages need a new logo", "at 10:30:00 purge the CDN", "sauvegarde la base", "备份数据库",
+	} {
+		if got := Request(" " + prompt + "\r\n"); got != prompt {
+			t.Errorf("%q became %q", prompt, got)
+		}
+	}
+	if got := Request("scrub this log\n```\nERROR deploy failed\n```\n"); got != "scrub this log" {
+		t.Errorf("got %q", got)
+	}
+	for _, prompt := range []string{
+		"", "/deploy staging", "/review:pr\n12", "!ls", "thanks, that worked!", "ok go ahead", "Hi, how are you?", "👍", "2",
+		"2026-03-01T10:00:00Z restore of the database failed", "[INFO] deploy to staging", "web_1 2026-03-01 10:00:00 deploy",
+		"what is this?\nTraceback (most recent call last):\n  File \"deploy.py\", line 3", "TypeError: cannot read inventory",
+		"src/deploy.go:12:3: undefined: x", "$ make deploy\ndone", `{"level":"error","msg":"backup"}`,
+		strings.Repeat("deploy the shop\n", 9), strings.Repeat("deploy ", 200),
+	} {
+		if got := Request(prompt); got != "" {
+			t.Errorf("%q should ask for nothing, got %q", prompt, got)
+		}
+	}
+}
