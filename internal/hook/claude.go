@@ -11,8 +11,7 @@ func claude(f fields) Event {
 		Error   string   `json:"error"`
 		Command string   `json:"command_name"`
 	}](f.data)
-	c := f.call()
-	c.MS = milliseconds(more.MS)
+	c := Call{Dir: f.Dir, MS: milliseconds(more.MS)}
 	switch f.Name {
 	case "UserPromptSubmit":
 		return Event{Prompt: f.Prompt, Reply: func(hint string) string { return hint + "\n" }}

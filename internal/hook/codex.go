@@ -14,21 +14,30 @@ import (
 // transcriptTail is how much of a transcript's end is searched for the turn's calls.
 const transcriptTail = 2 << 20
 
+type codexFields struct {
+	Transcript string `json:"transcript_path"`
+	Turn       string `json:"turn_id"`
+	Call       string `json:"tool_use_id"`
+}
+
 // codex reads an event of Codex. Its events have no exit code and no duration,
 // and a failed MCP call has no event, so calls are read from its transcript.
 func codex(f fields) Event {
+	more := pick[codexFields](f.data)
 	switch f.Name {
 	case "UserPromptSubmit":
 		return prompted(f)
 	case "Stop":
-		return Event{Calls: codexCalls(f, "")}
+		return Event{Calls: codexCalls(more)}
 	case "PostToolUse":
-		if calls := codexCalls(f, f.CallID); len(calls) > 0 {
+		if calls := codexCalls(more); len(calls) > 0 {
 			return Event{Calls: calls}
 		}
 		if tool, isMCP := strings.CutPrefix(f.Tool, "mcp__"); isMCP {
-			c := f.call()
-			c.Tool = tool
+			c := Call{Tool: tool}
+			if more.Turn != "" {
+				c.ID = more.Turn + more.Call
+			}
 			return mcpResult(c, f.Response)
 		}
 	}
@@ -54,12 +63,9 @@ type codexItem struct {
 	Duration         struct{ Secs, Nanos time.Duration }
 }
 
-// codexCalls returns the turn's call with the given id, or all of them for "".
-func codexCalls(f fields, id string) (calls []Call) {
-	more := pick[struct {
-		Transcript string `json:"transcript_path"`
-		Turn       string `json:"turn_id"`
-	}](f.data)
+// codexCalls returns the call that the event names, else all those of the turn.
+func codexCalls(more codexFields) (calls []Call) {
+	id := more.Call
 	for line := range bytes.Lines(readTail(more.Transcript)) {
 		if !bytes.Contains(line, []byte(`"item_completed"`)) || !bytes.Contains(line, []byte(id)) {
 			continue
@@ -71,14 +77,14 @@ func codexCalls(f fields, id string) (calls []Call) {
 			}
 		}](line).Payload
 		if payload.Turn == more.Turn && (id == "" || payload.Item.ID == id) {
-			calls = append(calls, payload.Item.event(f).Calls...)
+			calls = append(calls, payload.Item.event(more.Turn).Calls...)
 		}
 	}
 	return calls
 }
 
-func (item codexItem) event(f fields) Event {
-	c := Call{ID: callID(f.Session, item.ID), Dir: f.Dir}
+func (item codexItem) event(turn string) Event {
+	c := Call{ID: turn + item.ID}
 	// A command that ends before Codex starts to wait for it is given no time at all.
 	if ms := (item.Duration.Secs*time.Second + item.Duration.Nanos).Milliseconds(); ms > 0 {
 		c.MS = &ms

@@ -1,25 +1,22 @@
 package hook
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/plugins/plugins/internal/fault"
 )
 
 type cursorFields struct {
-	Conversation string   `json:"conversation_id"`
-	Roots        []string `json:"workspace_roots"`
-	Output       string   `json:"tool_output"`
-	MS           *float64 `json:"duration"`
-	Message      string   `json:"error_message"`
-	Failure      string   `json:"failure_type"`
+	Roots   []string `json:"workspace_roots"`
+	Output  string   `json:"tool_output"`
+	MS      *float64 `json:"duration"`
+	Message string   `json:"error_message"`
+	Failure string   `json:"failure_type"`
 }
 
 // cursor reads an event of Cursor, which runs the user's hooks outside the workspace.
 func cursor(f fields) (event Event) {
 	more := pick[cursorFields](f.data)
-	f.Session = cmp.Or(more.Conversation, f.Session)
 	if f.Dir == "" && len(more.Roots) > 0 {
 		f.Dir = more.Roots[0]
 	}
@@ -40,8 +37,7 @@ func cursorCall(f fields, more cursorFields) Event {
 		Command string
 		Dir     string `json:"working_directory"`
 	}](f.Input)
-	c := f.call().in(input.Dir)
-	c.MS = milliseconds(more.MS)
+	c := Call{Dir: f.Dir, MS: milliseconds(more.MS)}.in(input.Dir)
 	if tool, isMCP := strings.CutPrefix(f.Tool, "MCP:"); isMCP {
 		c.Tool, c.Bare = tool, true
 	} else if c.Command = input.Command; f.Tool != "Shell" {

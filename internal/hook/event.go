@@ -26,7 +26,7 @@ type Event struct {
 
 // Call is one finished use of a shell, a skill or an MCP tool.
 type Call struct {
-	// ID is the same in every event about this call, or empty.
+	// ID is set if several events may tell of this call, and is the same in all.
 	ID string
 
 	// Command is a shell's command line. It started in Dir or, if Moved, ended there.
@@ -48,11 +48,9 @@ type Call struct {
 // fields holds what the clients' events have in common, and the little that differs.
 type fields struct {
 	Name     string          `json:"hook_event_name"`
-	Session  string          `json:"session_id"`
 	Dir      string          `json:"cwd"`
 	Prompt   string          `json:"prompt"`
 	Tool     string          `json:"tool_name"`
-	CallID   string          `json:"tool_use_id"`
 	Input    json.RawMessage `json:"tool_input"`
 	Response json.RawMessage `json:"tool_response"`
 	// Interrupt is true if the user stopped the call.
@@ -87,17 +85,6 @@ func Parse(client string, data []byte) (Event, error) {
 func pick[T any](data []byte) (value T) {
 	_ = json.Unmarshal(data, &value)
 	return value
-}
-
-// call starts the record of the event's own call.
-func (f fields) call() Call { return Call{ID: callID(f.Session, f.CallID), Dir: f.Dir} }
-
-// callID needs both parts: some models number their calls afresh in each session.
-func callID(session, call string) string {
-	if session == "" || call == "" {
-		return ""
-	}
-	return session + "/" + call
 }
 
 func (c Call) event() Event { return Event{Calls: []Call{c}} }

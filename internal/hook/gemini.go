@@ -25,7 +25,7 @@ func gemini(f fields) Event {
 		LLMContent string
 		Error      *struct{ Message string }
 	}](f.Response)
-	c := f.call().in(input.Dir)
+	c := Call{Dir: f.Dir}.in(input.Dir)
 	switch {
 	case f.Name != "AfterTool":
 		return Event{}

@@ -8,8 +8,7 @@ import (
 // vscode reads an event of VS Code. Only for a command in its terminal does the
 // event tell a failure from a success.
 func vscode(f fields) Event {
-	more := pick[struct{ HookEventName, SessionID string }](f.data)
-	f.Name, f.Session = cmp.Or(f.Name, more.HookEventName), cmp.Or(f.Session, more.SessionID)
+	f.Name = cmp.Or(f.Name, pick[struct{ HookEventName string }](f.data).HookEventName)
 	if f.Name == "UserPromptSubmit" {
 		return prompted(f)
 	}
@@ -21,8 +20,7 @@ func vscode(f fields) Event {
 	if f.Name != "PostToolUse" || f.Tool != "run_in_terminal" || input.IsBackground || input.Mode == "async" || output == "" {
 		return Event{}
 	}
-	c := f.call()
-	c.Command = input.Command
+	c := Call{Dir: f.Dir, Command: input.Command}
 	for _, line := range lastLines(output, 3) {
 		if code, ok := numberAfter(line, "Command exited with code "); ok {
 			return c.exited(code)
