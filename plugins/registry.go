@@ -14,8 +14,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -115,14 +113,7 @@ func (o Options) resolve() (Options, places.Places, error) {
 	return o, p, err
 }
 
-func (o Options) getenv(key string) string {
-	for _, pair := range slices.Backward(o.Env) {
-		if name, value, _ := strings.Cut(pair, "="); name == key {
-			return value
-		}
-	}
-	return ""
-}
+func (o Options) getenv(key string) string { return places.Lookup(o.Env)(key) }
 
 func (r *Registry) warn(message string) {
 	if _, repeated := r.warned.LoadOrStore(message, true); !repeated {

@@ -13,6 +13,9 @@ func (a *app) commands() []*cli.Command {
 		a.callCommand(),
 		a.reportCommand(),
 
+		a.connectCommand(),
+		a.hookCommand(),
+
 		a.resetCommand(),
 		a.trustCommand(),
 		a.modelCommand(),

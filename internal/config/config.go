@@ -86,6 +86,9 @@ func (c *Config) StoresRequests() bool {
 	return c.User.History.Requests && (c.Project == nil || c.Project.History.Requests)
 }
 
+// StoresPrompts reports whether the hook may keep what the user types.
+func (c *Config) StoresPrompts() bool { return c.User.History.Prompts && c.StoresRequests() }
+
 // Override returns all that the files say about an entry, [exec] included.
 func (c *Config) Override(e *db.Entry) Override {
 	var o Override

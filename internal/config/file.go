@@ -28,6 +28,9 @@ type File struct {
 type History struct {
 	// Requests, if false, keeps the wording of requests out of the database.
 	Requests bool `toml:"requests" json:"requests"`
+	// Prompts, if true, keeps the prompts that the hook routes, like any other
+	// request. Only the user's config may set it.
+	Prompts bool `toml:"prompts" json:"prompts,omitempty"`
 }
 
 // Exec holds the settings for running tools.
@@ -77,5 +80,5 @@ func defaults() File {
 // inherit returns what a workspace's file starts from: the user's numbers, which
 // it replaces. Lists and tables are not inherited, since both files' apply.
 func (f *File) inherit() File {
-	return File{Weights: f.Weights, Learning: f.Learning, History: f.History}
+	return File{Weights: f.Weights, Learning: f.Learning, History: History{Requests: f.History.Requests}}
 }

@@ -78,6 +78,9 @@ func checkGuards(f *File) error {
 			return userOnly(fmt.Sprintf("scripts: a folder outside the workspace (%q)", path))
 		}
 	}
+	if f.History.Prompts {
+		return userOnly("history: prompts")
+	}
 	if f.Permissions.grants() {
 		return userOnly("permissions: allow")
 	}
