@@ -20,7 +20,7 @@ func (s *Store) Lock(ctx context.Context, job string, wait bool) (unlock func(),
 		held, _ := s.jobs.LoadOrStore(job, new(sync.Mutex))
 		mutex := held.(*sync.Mutex)
 		mutex.Lock()
-		return mutex.Unlock, nil
+		return mutex.Unlock, nil //nolint:nilerr // unwritable is a state, not this call's failure
 	}
 	lock := flock.New(s.path + "-" + job + ".lock")
 	got, err := lock.TryLock()

@@ -116,6 +116,8 @@ const (
 	ProtocolArgv = "argv"
 	// ProtocolMCP calls a tool of an MCP server.
 	ProtocolMCP = "mcp"
+	// ProtocolLibrary passes JSON on stdin, and takes any output as the result.
+	ProtocolLibrary = "library"
 )
 
 // Launch says how to start a tool. It holds no secret.
@@ -130,6 +132,8 @@ type Launch struct {
 	Env []string `json:"env,omitempty"`
 	// TimeoutMS is the tool's own time limit, if it declares one.
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
+	// GoSource is the file from which a missing program is built.
+	GoSource string `json:"go_source,omitempty"`
 	// Help is true if the source shows that --help only prints help.
 	Help bool `json:"help,omitempty"`
 	// MCP is set for [ProtocolMCP].

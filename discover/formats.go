@@ -11,6 +11,7 @@ type format struct {
 
 func formats() []format {
 	return []format{
+		{(*scan).libraries, (*scan).libraryLocations},
 		{(*scan).skills, (*scan).skillLocations},
 		{(*scan).commands, (*scan).commandLocations},
 		{(*scan).claudePluginEntries, (*scan).claudePluginLocations},

@@ -79,6 +79,9 @@ func (r *Runner) Close() { r.servers.close() }
 // Run calls a tool by its protocol. When it returns, no process that the call
 // started is left in the tool's group. An MCP server is kept for later calls.
 func (r *Runner) Run(ctx context.Context, call Call) Outcome {
+	if err := Build(ctx, call.Launch, call.Env); err != nil {
+		return failed(err)
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, call.Timeout, fault.New(fault.ToolTimeout, "timed out after %s", call.Timeout))
 	defer cancel()
 	switch call.Launch.Protocol {
@@ -86,6 +89,8 @@ func (r *Runner) Run(ctx context.Context, call Call) Outcome {
 		return runProcess(ctx, call.command())
 	case db.ProtocolMCP:
 		return r.runMCP(ctx, call)
+	case db.ProtocolLibrary:
+		return callLibrary(ctx, call)
 	default:
 		return failed(fault.New(fault.StartFailed, "unknown protocol %q; run: plugins scan", call.Launch.Protocol))
 	}

@@ -15,6 +15,8 @@ func (a *app) commands() []*cli.Command {
 
 		a.connectCommand(),
 		a.hookCommand(),
+		a.installCommand(),
+		a.uninstallCommand(),
 
 		a.resetCommand(),
 		a.trustCommand(),

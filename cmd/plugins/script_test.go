@@ -82,7 +82,7 @@ func checkJSON(ts *testscript.TestScript, negated bool, args []string) {
 	for ; len(args) >= 2; args = args[2:] {
 		value := document
 		for step := range strings.SplitSeq(args[0], ".") {
-			found := false
+			var found bool
 			if value, found = descend(value, step); !found {
 				ts.Fatalf("%s: there is no %q", args[0], step)
 			}

@@ -1,0 +1,175 @@
+package discover
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/places"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// The runtimes of library tools.
+const (
+	RuntimeGo     = "go"
+	RuntimeSh     = "sh"
+	RuntimePython = "python"
+	RuntimeBinary = "binary"
+)
+
+// LibraryManifest is the plugin.json of a tool in hmm's format. Readers ignore
+// fields that they do not know.
+type LibraryManifest struct {
+	Name        string           `json:"name"`
+	Description string           `json:"description"`
+	Runtime     string           `json:"runtime" jsonschema:"enum=go,enum=sh,enum=python,enum=binary"`
+	InputSchema json.RawMessage  `json:"input_schema,omitempty"`
+	TimeoutMs   int              `json:"timeout_ms,omitempty"`
+	Selftest    *LibrarySelftest `json:"selftest,omitempty"`
+}
+
+// LibrarySelftest is a call that must succeed, and text that it must print.
+type LibrarySelftest struct {
+	Args           json.RawMessage `json:"args,omitempty"`
+	ExpectContains string          `json:"expect_contains,omitempty"`
+}
+
+// IsLibraryName reports whether name is safe both as a folder and as a model's tool name.
+func IsLibraryName(name string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return name != "" && len(name) <= 64 && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"_-") == ""
+}
+
+// Validate names the first field that is wrong, and what was expected.
+func (m LibraryManifest) Validate() error {
+	var schema map[string]any
+	switch {
+	case !IsLibraryName(m.Name):
+		return fmt.Errorf("name: expected 1 to 64 letters, digits, _ and -, starting with a letter or digit; found %.80q", m.Name)
+	case strings.TrimSpace(m.Description) == "":
+		return errors.New("description: expected text that says what the tool does")
+	case m.entryPoint() == "":
+		return fmt.Errorf("runtime: expected go, sh, python or binary, found %.80q", m.Runtime)
+	case m.TimeoutMs < 0:
+		return errors.New("timeout_ms: expected 0 or more")
+	case len(m.InputSchema) > 0 && json.Unmarshal(m.InputSchema, &schema) != nil:
+		return errors.New("input_schema: expected a JSON object")
+	case m.Selftest != nil && len(m.Selftest.Args) > 0 && !json.Valid(m.Selftest.Args):
+		return errors.New("selftest.args: expected JSON")
+	}
+	return nil
+}
+
+func (m LibraryManifest) entryPoint() string {
+	return map[string]string{RuntimeGo: "src/main.go", RuntimeSh: "src/run.sh", RuntimePython: "src/run.py", RuntimeBinary: "bin/" + m.Name}[m.Runtime]
+}
+
+// LibraryEntryPoint returns where a tool's code lies in its folder.
+func LibraryEntryPoint(m LibraryManifest) string { return m.entryPoint() }
+
+// LibraryDir returns the user's own library.
+func LibraryDir(p places.Places) string { return filepath.Join(p.Data, "library") }
+
+// LibraryID returns the id of a tool in the user's own library.
+func LibraryID(name string) string { return db.ScopeUser + ":" + db.SourceLibrary + ":" + name }
+
+func (s *scan) libraryLocations() []string { return []string{LibraryDir(s.Places)} }
+
+func (s *scan) libraries() []*db.Entry {
+	s.getenv("XDG_DATA_HOME")
+	entries, _ := s.library(LibraryDir(s.Places), db.ScopeUser, "")
+	hmm, bobina := s.envFolder("HMM_HOME", ""), s.envFolder("BOBINA_HOME", "")
+	if hmm == "" && bobina == "" {
+		// hmm was once called bobina, and uses that folder while it has none of its own.
+		if hmm = s.inHome(".local/share/hmm"); !s.isFolder(filepath.Join(hmm, "plugins")) {
+			bobina = s.inHome(".local/share/bobina")
+		}
+	}
+	for _, home := range [][2]string{{hmm, "hmm/"}, {bobina, "bobina/"}} {
+		if home[0] != "" {
+			more, _ := s.library(filepath.Join(home[0], "plugins"), db.ScopeUser, home[1])
+			entries = append(entries, more...)
+		}
+	}
+	more, _ := s.library(s.inRoot("plugins"), db.ScopeProject, "")
+	return append(entries, more...)
+}
+
+// library returns the tools in dir. The workspace's plugins/ holds other dialects
+// too, and only a manifest with a name and a runtime is of this one.
+func (s *scan) library(dir, scope, label string) ([]*db.Entry, error) {
+	children, err := s.list(dir, quick)
+	return gather(s, children, func(c child) []*db.Entry {
+		if !c.folder || hidden(c.name) {
+			return nil
+		}
+		var keys struct{ Name, Runtime, ID any }
+		_, err := s.readJSON(filepath.Join(c.path, "plugin.json"), textfile.MaxManifest, quick, &keys)
+		if absent(err) || scope == db.ScopeProject && (keys.Name == nil || keys.Runtime == nil || keys.ID != nil) {
+			return nil
+		}
+		return []*db.Entry{s.libraryTool(c.path, scope, label)}
+	}), err
+}
+
+func (s *scan) libraryTool(dir, scope, label string) *db.Entry {
+	name := filepath.Base(dir)
+	e := s.newEntry(scope, db.SourceLibrary, label+name, name, filepath.Join(dir, "plugin.json"))
+	var m LibraryManifest
+	text, err := s.readJSON(e.File, textfile.MaxManifest, quick, &m)
+	if err != nil {
+		return broken(e, stageParse, err)
+	}
+	if err := m.Validate(); err != nil {
+		return broken(e, stageValidate, err)
+	}
+	if m.Name != name {
+		return broken(e, stageValidate, fmt.Errorf("name: expected that of its folder, %q; found %q", name, m.Name))
+	}
+	entry, binary := filepath.Join(dir, m.entryPoint()), filepath.Join(dir, "bin", name)
+	if !s.isFile(entry) && (m.Runtime != RuntimeGo || !s.isFile(binary)) {
+		return broken(e, stageValidate, fmt.Errorf("runtime: expected %s for %s, but there is none", m.entryPoint(), m.Runtime))
+	}
+	if string(m.InputSchema) != "null" {
+		e.InputSchema = m.InputSchema
+	}
+	code, _ := s.read(entry, textfile.MaxManifest, quick) // a binary has none to read
+	e.Description, e.Invoke, e.Content = m.Description, "plugins call "+name+" --input -", db.Digest(text, code)
+	e.Launch = db.Launch{Protocol: db.ProtocolLibrary, Argv: []string{binary}, TimeoutMS: int64(m.TimeoutMs)}
+	switch m.Runtime {
+	case RuntimeSh:
+		e.Launch.Argv = []string{"sh", entry}
+	case RuntimePython:
+		e.Launch.Argv = []string{"python3", entry}
+	case RuntimeGo:
+		e.Launch.GoSource = entry
+	}
+	return e
+}
+
+func libraryScan(dir string) *scan {
+	return &scan{Options: Options{Places: places.Places{Root: dir}}, tracker: newTracker(os.Getenv), ctx: context.Background()}
+}
+
+// ReadLibrary returns the tools in one library, the broken ones included.
+func ReadLibrary(dir string) ([]*db.Entry, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := libraryScan(dir)
+	entries, err := s.library(dir, db.ScopeUser, "")
+	return s.settle(entries), err
+}
+
+// ReadLibraryTool returns the tool in one folder, which may be broken.
+func ReadLibraryTool(dir string) *db.Entry {
+	dir, _ = filepath.Abs(dir)
+	s := libraryScan(filepath.Dir(dir))
+	return s.settle([]*db.Entry{s.libraryTool(dir, db.ScopeUser, "")})[0]
+}
