@@ -87,15 +87,30 @@ type Watch struct {
 	Settings string
 	// Files is the discoverer's account of what it looked at.
 	Files []byte
+
+	stamp int64
 }
 
 // Watch returns what the last scan depended on, or the zero value before the first.
+// Callers share Files, which grows with the catalog and is read once for each scan.
 func (tx *Tx) Watch() (w Watch, err error) {
-	err = tx.QueryRow("SELECT settings, files FROM watches WHERE checkout = ?", tx.Checkout).Scan(&w.Settings, &w.Files)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
+	var known *int64
+	last := tx.store.watch.Load()
+	if last != nil {
+		known = &last.stamp
 	}
-	return w, err
+	err = tx.QueryRow("SELECT stamp, settings, iif(stamp IS ?, NULL, files) FROM watches WHERE checkout = ?", known, tx.Checkout).
+		Scan(&w.stamp, &w.Settings, &w.Files)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return w, nil
+	case err != nil:
+		return w, err
+	case last != nil && last.stamp == w.stamp:
+		return *last, nil
+	}
+	tx.store.watch.Store(new(w))
+	return w, nil
 }
 
 // Counts returns how many entries have each status.

@@ -40,3 +40,32 @@ func TestKeptStatementsNestAndSurviveErrors(t *testing.T) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
+
+func TestWatchFollowsAnotherProcess(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	var stores [2]*Store
+	for i := range stores {
+		store, err := Open(t.Context(), path, filepath.Dir(path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer store.Close()
+		stores[i] = store
+	}
+	// The catalog, the settings and the time stay the same throughout.
+	for _, files := range []string{"first", "later"} {
+		if _, err := stores[0].Publish(t.Context(), Scan{Watch: Watch{Settings: "same", Files: []byte(files)}}, hookIndexer(nil)); err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			var watch Watch
+			err := stores[1].Read(t.Context(), func(tx *Tx) (err error) {
+				watch, err = tx.Watch()
+				return err
+			})
+			if err != nil || string(watch.Files) != files {
+				t.Errorf("got %q, %v; want %q", watch.Files, err, files)
+			}
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -37,6 +38,8 @@ type Store struct {
 	pin *sql.Conn
 	// writer is held by the goroutine whose turn it is to write.
 	writer chan struct{}
+	// watch is the last one read.
+	watch atomic.Pointer[Watch]
 	// jobs stands in for lock files where none can be made.
 	jobs sync.Map
 }
@@ -181,6 +184,8 @@ type Tx struct {
 	Checkout int64
 	// Generation is the checkout's last finished scan, or 0.
 	Generation int64
+
+	store *Store
 }
 
 // Read calls do with a snapshot of the database.
@@ -210,7 +215,7 @@ func (s *Store) transact(ctx context.Context, options *sql.TxOptions, do func(*T
 		return s.explain(err)
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := &Tx{Tx: begun}
+	tx := &Tx{Tx: begun, store: s}
 	err = tx.QueryRow("SELECT id, generation FROM checkouts WHERE root = ?", s.root).Scan(&tx.Checkout, &tx.Generation)
 	if err == nil || errors.Is(err, sql.ErrNoRows) {
 		if err = do(tx); err == nil {

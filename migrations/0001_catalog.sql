@@ -10,6 +10,7 @@ CREATE TABLE checkouts (
 -- What the last scan looked at, to tell cheaply whether another is due.
 CREATE TABLE watches (
     checkout INTEGER PRIMARY KEY REFERENCES checkouts ON DELETE CASCADE,
+    stamp    INTEGER NOT NULL DEFAULT (random()), -- tells a reader whether its copy is current
     settings TEXT NOT NULL,
     files    BLOB NOT NULL
 ) STRICT;

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -47,18 +48,51 @@ func jsonInput(e *db.Entry, input json.RawMessage, args []string) (json.RawMessa
 // validate checks a value against a schema. A schema that cannot be understood,
 // as some servers send, leaves the checking to the tool.
 func validate(schemaText json.RawMessage, value any) error {
+	if schema := compiledSchemas.get(schemaText); schema != nil {
+		return schema.Validate(value)
+	}
+	return nil
+}
+
+// keptSchemas bounds the compiled schemas that a long-lived process keeps.
+const keptSchemas = 256
+
+var compiledSchemas schemaCache
+
+// schemaCache holds compiled schemas by their text.
+type schemaCache struct {
+	mu     sync.Mutex
+	byText map[string]*jsonschema.Resolved
+}
+
+func (c *schemaCache) get(text json.RawMessage) *jsonschema.Resolved {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	schema, known := c.byText[string(text)]
+	if !known {
+		if c.byText == nil || len(c.byText) == keptSchemas {
+			c.byText = make(map[string]*jsonschema.Resolved)
+		}
+		schema = compileSchema(text)
+		c.byText[string(text)] = schema
+	}
+	return schema
+}
+
+// compileSchema returns nil for a schema that it cannot understand.
+func compileSchema(text json.RawMessage) *jsonschema.Resolved {
 	var schema jsonschema.Schema
-	if len(schemaText) == 0 || json.Unmarshal(schemaText, &schema) != nil {
-		return nil //nolint:nilerr // see above
+	if json.Unmarshal(text, &schema) != nil {
+		return nil
 	}
 	if !strings.Contains(schema.Schema, "draft-07") {
 		schema.Schema = "" // the validator refuses drafts that it does not know
 	}
 	resolved, err := schema.Resolve(nil)
 	if err != nil {
-		return nil //nolint:nilerr // see above
+		return nil
 	}
-	return resolved.Validate(value)
+	return resolved
 }
 
 // property is as much of a schema as typing a value needs.

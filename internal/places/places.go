@@ -72,11 +72,14 @@ func Find(dir string, getenv func(string) string) (Places, error) {
 // Workspace returns the nearest folder upward from dir that has .plugins or
 // .git, else dir.
 func Workspace(dir string) string {
-	if root, ok := upward(dir, ".plugins", ".git"); ok {
+	if root, ok := Marked(dir); ok {
 		return root
 	}
 	return dir
 }
+
+// Marked returns the nearest folder upward from dir that has .plugins or .git.
+func Marked(dir string) (root string, found bool) { return upward(dir, ".plugins", ".git") }
 
 // Database returns the default path of the workspace's database.
 func (p Places) Database() string {
