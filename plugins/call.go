@@ -14,6 +14,7 @@ import (
 type CallOptions struct {
 	Timeout        time.Duration
 	Route, Request string
+	Sandbox        *Sandbox
 	// Stderr gets the tool's diagnostics. Nil discards them.
 	Stderr io.Writer
 }
@@ -23,7 +24,8 @@ type CallOptions struct {
 // failure as an error, whose [ErrorCode] says what kind it was.
 func (r *Registry) Call(ctx context.Context, name string, input json.RawMessage, options CallOptions) (json.RawMessage, error) {
 	job, entries, err := r.newJob(ctx, "call", []string{name}, ExecOptions{
-		Input: input, Timeout: options.Timeout, Route: options.Route, Request: options.Request, Stderr: options.Stderr,
+		Input: input, Timeout: options.Timeout, Route: options.Route, Request: options.Request, Sandbox: options.Sandbox,
+		Stderr: options.Stderr,
 	})
 	if err != nil {
 		return nil, err

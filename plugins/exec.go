@@ -33,6 +33,8 @@ type ExecOptions struct {
 	Timeout time.Duration
 	// Route and Request say why the tool runs; see [Outcome].
 	Route, Request string
+	// Sandbox, if set, confines each attempt. So does the config's setting.
+	Sandbox *Sandbox
 	// Stdin is empty if nil. A nil Stdout or Stderr is captured in the result.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer

@@ -68,6 +68,9 @@ func (j *job) prepare(ctx context.Context, e *db.Entry) (call exec.Call, err err
 		Launch: j.reg.launch(e), Env: j.reg.options.Env, Stdout: j.Stdout, Stderr: j.Stderr, Terminal: j.terminal,
 		Timeout: cmp.Or(j.Timeout, settings.Timeout.Duration, time.Duration(e.Launch.TimeoutMS)*time.Millisecond, DefaultTimeout),
 	}
+	if call.Sandbox, err = j.sandbox(e, settings.Sandbox); err != nil {
+		return call, err
+	}
 	switch {
 	case takesJSON(e):
 		call.Input, err = jsonInput(e, j.Input, j.Args)

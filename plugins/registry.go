@@ -30,7 +30,7 @@ type Options struct {
 	// .plugins or .git, else the current one.
 	Dir string
 	// DB is the database file. Empty selects $PLUGINS_DB, else the workspace's own
-	// under $XDG_DATA_HOME/plugins.
+	// under $XDG_DATA_HOME/plugins. With ":memory:" nothing is kept.
 	DB string
 	// Env holds KEY=value pairs that stand in for the process's environment, both
 	// to find the user's folders and for the tools that run. Nil selects [os.Environ].
@@ -66,7 +66,12 @@ func Open(ctx context.Context, options Options) (*Registry, error) {
 		return nil, err
 	}
 	r := &Registry{options: options, places: p}
-	if r.file, err = db.Open(ctx, options.DB, p.Root); err != nil {
+	if options.DB == db.Memory {
+		r.file, err = db.OpenMemory(ctx, p.Root)
+	} else {
+		r.file, err = db.Open(ctx, options.DB, p.Root)
+	}
+	if err != nil {
 		return nil, err
 	}
 	r.store.Store(r.file)
@@ -109,7 +114,9 @@ func (o Options) resolve() (Options, places.Places, error) {
 	if err != nil {
 		return o, p, err
 	}
-	o.DB, err = filepath.Abs(cmp.Or(o.DB, o.getenv("PLUGINS_DB"), p.Database()))
+	if o.DB = cmp.Or(o.DB, o.getenv("PLUGINS_DB"), p.Database()); o.DB != db.Memory {
+		o.DB, err = filepath.Abs(o.DB)
+	}
 	return o, p, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/discover"
 	"github.com/plugins/plugins/internal/config"
+	"github.com/plugins/plugins/internal/fault"
 )
 
 // state is what one operation works from: the store, and the config and the
@@ -77,22 +78,35 @@ func (r *Registry) refresh(ctx context.Context, st *state, files ...string) (boo
 // would rather use the old catalog than wait for another process's scan.
 func (r *Registry) rescan(ctx context.Context, st *state) error {
 	if st.store.ReadOnly() {
-		memory, err := st.store.InMemory(ctx)
-		if err != nil {
+		if err := r.moveToMemory(ctx, st, st.store.Unwritable()); err != nil {
 			return err
 		}
-		if !r.store.CompareAndSwap(st.store, memory) {
-			_ = memory.Close()
-		}
-		st.store = r.store.Load()
 	}
 	neverScanned := st.watch.Settings == ""
 	_, err := r.scan(ctx, st, ScanOptions{}, neverScanned)
 	if errors.Is(err, db.ErrLocked) {
 		return nil
 	}
+	if code := fault.Code(err); code == fault.DiskFull || code == fault.DatabaseReadOnly {
+		if err = r.moveToMemory(ctx, st, err); err == nil {
+			_, err = r.scan(ctx, st, ScanOptions{}, true)
+		}
+	}
 	r.unrecorded(st.store.Unwritable())
 	return err
+}
+
+// moveToMemory carries on with a copy of a database that cannot be written.
+func (r *Registry) moveToMemory(ctx context.Context, st *state, reason error) error {
+	memory, err := r.file.Abandon(ctx, reason)
+	if err != nil {
+		return err
+	}
+	if !r.store.CompareAndSwap(r.file, memory) {
+		_ = memory.Close()
+	}
+	st.store = r.store.Load()
+	return nil
 }
 
 // record writes what an operation learned. The operation's own result matters

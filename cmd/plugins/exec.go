@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -20,7 +21,30 @@ func runFlags() []cli.Flag {
 		&cli.StringFlag{Name: "input", Usage: "read the JSON input from `FILE`; - is stdin"},
 		&cli.DurationFlag{Name: "timeout", Usage: "stop an attempt after this `TIME`, such as 30s", DefaultText: "the tool's own, or 5m",
 			Action: positiveTime},
+		&cli.BoolFlag{Name: "sandbox", Usage: "run a script read-only and without network, or not at all"},
+		&cli.StringSliceFlag{Name: "allow-write", Usage: "sandbox it, but let it change `PATH`"},
+		&cli.BoolFlag{Name: "allow-network", Usage: "sandbox it, but let it open sockets"},
 	)
+}
+
+func sandboxFlags(c *cli.Context) *plugins.Sandbox {
+	if !c.Bool("sandbox") && !c.Bool("allow-network") && !c.IsSet("allow-write") {
+		return nil
+	}
+	return &plugins.Sandbox{Write: c.StringSlice("allow-write"), Network: c.Bool("allow-network")}
+}
+
+// runTool is withRegistry for a command that runs a tool, which a damaged
+// database must not prevent. The first try fails before anything has run.
+func (a *app) runTool(c *cli.Context, run func(*cli.Context, *plugins.Registry) error) error {
+	action := a.withRegistry(anyArguments, run)
+	err := action(c)
+	if fault.Code(err) != fault.DatabaseDamaged {
+		return err
+	}
+	a.note("warning: nothing was recorded: %s", err)
+	a.options.DB, a.options.Warn = ":memory:", nil
+	return action(c)
 }
 
 func positiveTime(c *cli.Context, d time.Duration) error {
@@ -46,16 +70,17 @@ func (a *app) execCommand() *cli.Command {
 		OnUsageError: func(c *cli.Context, err error, _ bool) error {
 			return usage(c, "%s (the tool's own flags go after --)", err)
 		},
-		Action: a.withRegistry(anyArguments, a.exec),
+		Action: a.exec,
 	}
 }
 
-func (a *app) exec(c *cli.Context, reg *plugins.Registry) (err error) {
+func (a *app) exec(c *cli.Context) (err error) {
 	if !c.Args().Present() {
 		return usage(c, "expected the NAME of a tool")
 	}
 	options := plugins.ExecOptions{
 		Args: c.Args().Tail(), Timeout: c.Duration("timeout"), Route: c.String("route"), Request: c.String("request"), Stdin: a.stdin,
+		Sandbox: sandboxFlags(c),
 	}
 	for name := range strings.SplitSeq(strings.Join(c.StringSlice("fallbacks"), ","), ",") {
 		if name = strings.TrimSpace(name); name != "" {
@@ -68,7 +93,11 @@ func (a *app) exec(c *cli.Context, reg *plugins.Registry) (err error) {
 	if !a.json {
 		options.Stdout, options.Stderr = a.stdout, a.stderr
 	}
-	result, err := reg.Exec(c.Context, c.Args().First(), options)
+	var result *plugins.ExecResult
+	err = a.runTool(c, func(c *cli.Context, reg *plugins.Registry) (err error) {
+		result, err = reg.Exec(c.Context, c.Args().First(), options)
+		return err
+	})
 	if fault.Code(err) == fault.ToolNotFound {
 		return &exit{code: exitUnknownTool, err: err}
 	} else if err != nil {
@@ -102,17 +131,25 @@ func (a *app) callCommand() *cli.Command {
 			examples(`echo '{"timezone": "UTC"}' | plugins call time.get_current_time --input -`),
 		Flags:  runFlags(),
 		Before: func(*cli.Context) error { a.json = true; return nil },
-		Action: a.withRegistry(1, a.call),
+		Action: a.call,
 	}
 }
 
-func (a *app) call(c *cli.Context, reg *plugins.Registry) error {
+func (a *app) call(c *cli.Context) error {
+	if err := wantArguments(c, 1); err != nil {
+		return err
+	}
 	input, err := a.readFile(c.Context, c.String("input"), textfile.MaxOutput)
 	if err != nil {
 		return err
 	}
-	result, err := reg.Call(c.Context, c.Args().First(), input, plugins.CallOptions{
-		Timeout: c.Duration("timeout"), Route: c.String("route"), Request: c.String("request"), Stderr: a.stderr,
+	var result json.RawMessage
+	err = a.runTool(c, func(c *cli.Context, reg *plugins.Registry) (err error) {
+		result, err = reg.Call(c.Context, c.Args().First(), input, plugins.CallOptions{
+			Timeout: c.Duration("timeout"), Route: c.String("route"), Request: c.String("request"), Stderr: a.stderr,
+			Sandbox: sandboxFlags(c),
+		})
+		return err
 	})
 	if err != nil {
 		return err

@@ -140,7 +140,7 @@ func (c *Config) Path(path string) string {
 func (c *Config) ScriptFolders(each func(path, scope string)) {
 	for _, f := range c.files(db.ScopeProject) {
 		for _, path := range f.Scripts {
-			if inWorkspace(path) {
+			if InWorkspace(path) {
 				each(c.Path(path), db.ScopeProject)
 			} else {
 				each(c.Path(path), db.ScopeUser)
@@ -149,4 +149,5 @@ func (c *Config) ScriptFolders(each func(path, scope string)) {
 	}
 }
 
-func inWorkspace(path string) bool { return filepath.IsLocal(path) && !strings.HasPrefix(path, "~") }
+// InWorkspace reports whether a path from a config names a place in the workspace.
+func InWorkspace(path string) bool { return filepath.IsLocal(path) && !strings.HasPrefix(path, "~") }

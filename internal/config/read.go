@@ -74,7 +74,7 @@ func checkValues(f *File) error {
 // checkGuards refuses what a cloned repository must not decide.
 func checkGuards(f *File) error {
 	for _, path := range f.Scripts {
-		if !inWorkspace(path) {
+		if !InWorkspace(path) {
 			return userOnly(fmt.Sprintf("scripts: a folder outside the workspace (%q)", path))
 		}
 	}
