@@ -3,18 +3,44 @@ package db
 // Index adds the tokens of each entry to the search index. An entry without
 // tokens is left out.
 func (tx *Tx) Index(batch []*Entry, tokens []string) error {
-	insert, err := tx.Prepare("INSERT INTO search (rowid, tokens) VALUES (?, ?)")
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
 	for i, e := range batch {
 		if tokens[i] == "" {
 			continue
 		}
-		if _, err := insert.Exec(e.Key, tokens[i]); err != nil {
+		if _, err := tx.Exec("INSERT INTO search (rowid, tokens) VALUES (?, ?)", e.Key, tokens[i]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Extent describes the keys that the search index may hold for a checkout.
+type Extent struct {
+	// First and Last bound the keys, and Count is how many are published.
+	First, Last int64
+	Count       int
+	// Hidden holds the keys of other generations.
+	Hidden []int64
+}
+
+// Extent returns the extent of the checkout's catalog.
+func (tx *Tx) Extent() (e Extent, err error) {
+	first, last := tx.Keys()
+	err = tx.QueryRow(`
+		SELECT coalesce((SELECT min(key) FROM entries WHERE key >= ?3 AND key <= ?4), 1),
+		       coalesce((SELECT max(key) FROM entries WHERE key >= ?3 AND key <= ?4), 0),
+		       (SELECT count(*) FROM entries WHERE checkout = ?1),
+		       (SELECT json_group_array(key) FROM (
+		           SELECT key FROM entries WHERE checkout = ?1 AND born > ?2
+		           UNION ALL SELECT key FROM entries WHERE checkout = ?1 AND died <= ?2))`,
+		tx.Checkout, tx.Generation, first, last).Scan(&e.First, &e.Last, &e.Count, AsJSON(&e.Hidden))
+	e.Count -= len(e.Hidden)
+	return e, err
+}
+
+// Files returns the defining file of each key.
+func (tx *Tx) Files(keys []int64) (files map[int64]string, err error) {
+	err = tx.QueryRow("SELECT json_group_object(key || '', file) FROM details WHERE key IN (SELECT value FROM json_each(?))",
+		list(keys)).Scan(AsJSON(&files))
+	return files, err
 }

@@ -6,11 +6,21 @@ package score
 
 import (
 	"context"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/words"
 )
+
+// indexedBytes is how much of one field is indexed.
+const indexedBytes = 16 << 10
+
+// levels is how many weights a token can carry, as the letters from a.
+const levels = 26
 
 // Indexer keeps the word index in step with the catalog.
 type Indexer struct{}
@@ -23,7 +33,88 @@ func (Indexer) Prepare(_ context.Context, batch []*db.Entry) (func(*db.Tx) error
 	var stemmer words.Stemmer
 	tokens := make([]string, len(batch))
 	for i, e := range batch {
-		tokens[i] = strings.Join(stemmer.Terms(e.Name+" "+e.Description), " ")
+		if routable(e) {
+			tokens[i] = tokenize(&stemmer, e)
+		}
 	}
 	return func(tx *db.Tx) error { return tx.Index(batch, tokens) }, nil
+}
+
+// routable leaves out what does not work, and the router itself.
+func routable(e *db.Entry) bool { return e.Status == db.StatusAvailable && !isSelf(e.Name, e.Group) }
+
+func isSelf(name, group string) bool {
+	name, _, _ = strings.Cut(name, "@")
+	group, _, _ = strings.Cut(group, "@")
+	last := func(s string) string { return s[strings.LastIndexAny(s, ":/")+1:] }
+	return strings.EqualFold(last(name), "plugins") || strings.EqualFold(last(group), "plugins")
+}
+
+// tokenize weighs each term of an entry as BM25F does, but against fixed usual
+// lengths, so that a weight does not depend on the rest of the catalog.
+func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
+	name, _, _ := strings.Cut(e.Name, "@")
+	counts := make(map[string]float64)
+	for _, field := range []struct {
+		text          string
+		weight, usual float64
+	}{
+		{strings.TrimPrefix(name, e.Group+"."), nameWeight, 2},
+		{e.Description, 1, usualLength},
+		{strings.Join(e.Actions, " "), actionWeight, 6},
+		{e.Group + " " + strings.Join(e.Capabilities, " "), groupWeight, 6},
+		{parameters(e.InputSchema), parameterWeight, 20},
+		{e.Body, bodyWeight, 40},
+	} {
+		terms := stemmer.Terms(field.text[:min(len(field.text), indexedBytes)])
+		each := field.weight / (1 - lengthShare + lengthShare*float64(len(terms))/field.usual)
+		for _, term := range terms {
+			counts[term] += each
+		}
+	}
+	for _, capability := range e.Capabilities {
+		counts[tagTerm(e.Scope, capability)] = 1
+	}
+	var tokens strings.Builder
+	for term, count := range counts {
+		level := math.Round(levels * count / (count + saturation))
+		tokens.WriteString(term)
+		tokens.Write([]byte{'.', 'a' + byte(max(level, 1)-1), ' '})
+	}
+	return tokens.String()
+}
+
+// tagTerm is the term of a capability. It holds the scope, as a workspace's
+// keywords may not apply to the user's entries.
+func tagTerm(scope, capability string) string {
+	return "#" + db.Digest(scope, strings.ToLower(capability))[:10]
+}
+
+// parameters returns the names, descriptions and choices in a JSON Schema.
+func parameters(schema json.RawMessage) string {
+	var root any
+	if json.Unmarshal(schema, &root) != nil {
+		return ""
+	}
+	var parts []string
+	var walk func(node any)
+	walk = func(node any) {
+		object, _ := node.(map[string]any)
+		choices, _ := object["enum"].([]any)
+		for _, value := range append(choices, object["description"]) {
+			if text, ok := value.(string); ok {
+				parts = append(parts, text)
+			}
+		}
+		properties, _ := object["properties"].(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(properties)) {
+			parts = append(parts, name)
+			walk(properties[name])
+		}
+		if items, ok := object["items"]; ok {
+			walk(items)
+		}
+	}
+	walk(root)
+	return strings.Join(parts, " ")
 }

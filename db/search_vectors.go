@@ -1,0 +1,95 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+)
+
+// BlockKeys is how many neighbouring keys share a block of vectors.
+const BlockKeys = 128
+
+// VectorBlock holds the vectors of the entries from key Block on.
+type VectorBlock struct {
+	Block   int64
+	Digest  string
+	Vectors []byte
+}
+
+// VectorSet says what a checkout's blocks are complete for.
+type VectorSet struct {
+	Generation int64
+	Model      string
+	// Unrelated and Matching are the model's usual cosines.
+	Unrelated, Matching float64
+}
+
+// VectorSet returns the checkout's set, or the zero value if it has none.
+func (tx *Tx) VectorSet() (set VectorSet, err error) {
+	err = tx.Get(&set, "SELECT generation, model, unrelated, matching FROM vector_sets WHERE checkout = ?", tx.Checkout)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return set, err
+}
+
+// VectorBlocks returns the checkout's stored blocks, in order.
+func (tx *Tx) VectorBlocks() (blocks []VectorBlock, err error) {
+	first, last := tx.Keys()
+	err = tx.Select(&blocks, "SELECT block, digest, vectors FROM vector_blocks WHERE block BETWEEN ? AND ? ORDER BY block", first, last)
+	return blocks, err
+}
+
+// WantedBlocks returns the blocks that the catalog calls for, in order and
+// without vectors.
+func (tx *Tx) WantedBlocks(model string) (blocks []VectorBlock, err error) {
+	err = tx.Select(&blocks, `
+		SELECT key / ?2 * ?2 AS block, group_concat(key || digest ORDER BY key) AS digest
+		FROM catalog WHERE checkout = ?1 GROUP BY 1 ORDER BY 1`, tx.Checkout, BlockKeys)
+	for i := range blocks {
+		blocks[i].Digest = Digest(model, blocks[i].Digest)
+	}
+	return blocks, err
+}
+
+// BlockEntries returns the entries of a block, with only what describes them
+// and the start of each body.
+func (tx *Tx) BlockEntries(block int64) ([]*Entry, error) {
+	rows, err := tx.Query(`
+		SELECT key, name, source, group_name, status, description, actions, substr(body, 1, 2000)
+		FROM catalog JOIN details USING (key) WHERE key BETWEEN ? AND ? ORDER BY key`, block, block+BlockKeys-1)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var entries []*Entry
+	for rows.Next() {
+		e := new(Entry)
+		if err := rows.Scan(&e.Key, &e.Name, &e.Source, &e.Group, &e.Status, &e.Description, AsJSON(&e.Actions), &e.Body); err != nil {
+			return nil, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, rows.Err()
+}
+
+// SaveVectorBlock stores a block. The set is incomplete until [Tx.SaveVectorSet].
+func (tx *Tx) SaveVectorBlock(b VectorBlock) error {
+	_, err := tx.Exec(`
+		UPDATE vector_sets SET generation = 0 WHERE checkout = ?1;
+		REPLACE INTO vector_blocks (checkout, block, digest, vectors) VALUES (?1, ?2, ?3, coalesce(?4, x''))`,
+		tx.Checkout, b.Block, b.Digest, b.Vectors)
+	return err
+}
+
+// SaveVectorSet marks the given blocks as the complete set, and drops the others.
+func (tx *Tx) SaveVectorSet(set VectorSet, blocks []VectorBlock) error {
+	keep := make([]int64, len(blocks))
+	for i, b := range blocks {
+		keep[i] = b.Block
+	}
+	_, err := tx.Exec(`
+		DELETE FROM vector_blocks WHERE checkout = ?1 AND block NOT IN (SELECT value FROM json_each(?2));
+		REPLACE INTO vector_sets (checkout, generation, model, unrelated, matching) VALUES (?1, ?3, ?4, ?5, ?6)`,
+		tx.Checkout, list(keep), set.Generation, set.Model, set.Unrelated, set.Matching)
+	return err
+}

@@ -1,0 +1,194 @@
+package route
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/internal/words"
+)
+
+// mood is what a clause does in a request.
+type mood int
+
+const (
+	// filler is politeness, a list's marker or a prohibition.
+	filler mood = iota
+	// detail names things and no job: "b.txt", "Alice".
+	detail
+	// remark is a statement or a phrase. It is a need only if the catalog says so.
+	remark
+	// perhaps starts with a word that may be a verb: "log files".
+	perhaps
+	// order is an order, a question or a wish.
+	order
+)
+
+// clause is a run of tokens without what leads in to them.
+type clause struct {
+	tokens []words.Token
+	mood   mood
+}
+
+func (c clause) start() int { return c.tokens[0].Start }
+func (c clause) end() int   { return c.tokens[len(c.tokens)-1].End }
+
+// among reports whether a word is in a list that has a space on each side of every word.
+func among(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
+
+const (
+	// A sequencer starts a new step; a conjunction may only join two nouns.
+	sequencers   = " then afterwards afterward finally lastly additionally "
+	conjunctions = " and plus but so because before after once "
+	courtesies   = " also first firstly second secondly third next now please pls plz kindly hey hi hello ok okay just thanks "
+	determiners  = " a an the this that these those my our your his her their its all every each some any it them me us him everything "
+	particles    = " up out off down over back for "
+	questions    = " what which who whom whose how why where "
+	auxiliaries  = " can could would will should do does did is are has have "
+	wishes       = " need want like wish looking require please pls plz help "
+	subjects     = " i we you it they he she there if when while since unless "
+)
+
+// clauses cuts a request wherever a need might end.
+func clauses(tokens []words.Token) []clause {
+	var list []clause
+	start := 0
+	for i := 1; i <= len(tokens); i++ {
+		runOn := i < len(tokens) && runsOn(tokens[start:i], tokens[i:])
+		if i < len(tokens) && tokens[i-1].Pause == words.NoPause && !isJoint(tokens[i]) && !runOn {
+			continue
+		}
+		if c := parse(tokens, start, i); c.mood != filler {
+			list = append(list, c)
+		}
+		start = i
+	}
+	return list
+}
+
+func isJoint(t words.Token) bool {
+	return among(t.Word, sequencers) || among(t.Word, conjunctions) || words.IsJoint(t.Word)
+}
+
+func isVerb(t words.Token) bool { return !t.Literal && words.IsVerb(t.Word) }
+
+// runsOn reports whether a second order may start with nothing to mark it, as in
+// "bump the version publish the package".
+func runsOn(before, after []words.Token) bool {
+	if len(before) < 2 || !isVerb(after[0]) {
+		return false
+	}
+	if last := before[len(before)-1]; !last.Literal && (words.IsStop(last.Word) || words.IsLight(last.Word)) && !among(last.Word, " it them ") {
+		return false
+	}
+	hasObject := len(after) > 1 && after[0].Pause == words.NoPause && among(after[1].Word, determiners)
+	return slices.ContainsFunc(before[:len(before)-1], isVerb) && (hasObject || !words.IsAlsoNoun(after[0].Word))
+}
+
+// parse reads tokens[start:end] as one clause.
+func parse(all []words.Token, start, end int) clause {
+	tokens := all[start:end]
+	fresh := start == 0 || all[start-1].Pause == words.FullStop
+	unmarked := !fresh && all[start-1].Pause == words.NoPause && !isJoint(tokens[0])
+	for len(tokens) > 0 && (isJoint(tokens[0]) || among(tokens[0].Word, courtesies)) {
+		fresh = fresh || !among(tokens[0].Word, conjunctions)
+		tokens = tokens[1:]
+	}
+	for n := len(tokens); n > 0 && among(tokens[n-1].Word, " please pls plz thanks thx too "); n-- {
+		tokens = tokens[:n-1]
+	}
+	lead := leadIn(tokens)
+	c := clause{tokens: tokens[lead:]}
+	switch {
+	case len(tokens) == 0 || lead > 0 && among(tokens[lead-1].Word, " don not never "):
+		c.mood = filler
+	case !slices.ContainsFunc(c.tokens, saysJob):
+		// A number alone before a full stop marks an item of a list.
+		if slices.ContainsFunc(c.tokens, words.Token.Detail) && (!fresh || len(tokens) > 1 || len(tokens[0].Text) > 2) {
+			c.mood = detail
+		}
+	case unmarked:
+		c.mood = remark
+	default:
+		c.mood = moodOf(c.tokens, fresh || lead > 0)
+	}
+	return c
+}
+
+// leadIn counts the tokens such as "could you" or "I'd like to" before a verb.
+func leadIn(tokens []words.Token) int {
+	for i, t := range tokens {
+		switch {
+		case isVerb(t) && t.Word != "help":
+			// After a bare subject the verb tells of something: "we use Postgres".
+			if i == 0 || among(tokens[i-1].Word, " you to me us please pls plz kindly also just let help that don not never can could should must ") ||
+				i > 1 && among(tokens[i-2].Word, auxiliaries) && among(tokens[i-1].Word, " i we ") {
+				return i
+			}
+			return 0
+		case among(t.Word, questions), !words.IsStop(t.Word) && !among(t.Word, " help never possible mind "):
+			return 0
+		}
+	}
+	return 0
+}
+
+// saysJob reports whether a token can say what is to be done.
+func saysJob(t words.Token) bool {
+	if t.Literal || t.Proper && !isVerb(t) {
+		return false
+	}
+	for word := range words.Split(t.Word) {
+		if !words.IsStop(word) && !words.IsLight(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// moodOf judges a clause. A fresh one cannot be the rest of a list of nouns.
+func moodOf(tokens []words.Token, fresh bool) mood {
+	first := tokens[0]
+	var second words.Token
+	if len(tokens) > 1 {
+		second = tokens[1]
+	}
+	hasObject := among(second.Word, determiners)
+	switch {
+	case among(first.Word, questions), among(first.Word, auxiliaries):
+		return order
+	case slices.ContainsFunc(tokens[:min(4, len(tokens))], func(t words.Token) bool { return among(t.Word, wishes) }):
+		return order
+	case among(first.Word, subjects), words.IsStop(first.Word), first.Literal, among(second.Word, auxiliaries+"of was were "):
+		return remark
+	case !isVerb(first):
+		// Any word that takes an object is a verb, and so is what follows "then".
+		if hasObject && !strings.HasSuffix(first.Word, "ing") && !strings.HasSuffix(first.Word, "ly") || fresh && words.Unspaced([]rune(first.Word)[0]) {
+			return order
+		}
+		return remark
+	case fresh, hasObject, second.Literal, among(second.Word, particles), !words.IsAlsoNoun(first.Word):
+		return order
+	}
+	return perhaps
+}
+
+// step is an order and the clauses that go with it.
+type step []clause
+
+// steps groups the clauses. Those before the first order go with it, and the
+// others with the order before them.
+func steps(list []clause) []step {
+	var all []step
+	ordered := false
+	for _, c := range list {
+		if len(all) == 0 || c.mood == order && ordered && len(all) < MaxNeeds/2 {
+			all = append(all, nil)
+		}
+		all[len(all)-1] = append(all[len(all)-1], c)
+		ordered = ordered || c.mood == order
+	}
+	return all
+}
+
+// text returns the step in the request's own words.
+func (s step) text(request string) string { return request[s[0].start():s[len(s)-1].end()] }

@@ -1,0 +1,53 @@
+package route
+
+import (
+	"database/sql"
+	_ "embed"
+	"sync"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/score"
+)
+
+//go:embed cover.sql
+var coverSQL string
+
+var coverQuery = sync.OnceValue(func() string { return "WITH RECURSIVE " + db.Standing + "," + score.Formula + "," + coverSQL })
+
+// scored is a row of cover.sql.
+type scored struct {
+	key      int64
+	id, name string
+	benched  bool
+	// Masks of needs: those that the tool covers, those of them that it competes
+	// for, and those of these that it takes on in the chain.
+	covers, competes, takes int64
+	score                   float64
+	parts                   score.Parts
+}
+
+// cover scores the offers and chooses the chain. It returns the tools best first.
+func cover(tx *db.Tx, q *Request, needs int, offers []score.Offer) ([]*scored, error) {
+	if len(offers) == 0 {
+		return nil, nil
+	}
+	rows, err := tx.Query(coverQuery(), tx.StandingArgs(q.Outlook,
+		sql.Named("weights", db.AsJSON(q.Weights)), sql.Named("offers", db.AsJSON(offers)),
+		sql.Named("needs", needs), sql.Named("rival", rivalShare))...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var tools []*scored
+	for rows.Next() {
+		t := new(scored)
+		p := &t.parts
+		err := rows.Scan(&t.key, &t.id, &t.name, &t.benched, &t.covers, &t.competes, &t.takes,
+			&t.score, &p.Coverage, &p.Reliability, &p.Deterministic, &p.Local, &p.Latency, &p.Tokens)
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, t)
+	}
+	return tools, rows.Err()
+}

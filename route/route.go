@@ -1,0 +1,214 @@
+// Package route finds the needs in a request, and the chain of tools that covers them.
+//
+// It is a part of package plugins and may change.
+package route
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/score"
+)
+
+const (
+	maxFallbacks = 2
+	maxRanked    = 10
+	// maxOffers is how many tools may cover one need.
+	maxOffers = 100
+)
+
+// Request is what to route, and by what settings.
+type Request struct {
+	Text string
+	// Needs, if any, stand in for those of the text.
+	Needs []string
+	// Intent adds the needs of the request's intent.
+	Intent  bool
+	Explain bool
+	// Dir is the caller's absolute working folder, or empty.
+	Dir string
+
+	// Weights holds the weights for each scope.
+	Weights map[string]score.Weights
+	Outlook db.Outlook
+	score.Sources
+}
+
+// Find routes a request over the catalog that tx sees. The route has no id yet.
+func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, error) {
+	search, err := score.NewSearch(tx, q.Sources)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{tx: tx, reading: reading{Request: q, search: search, floor: wordsFloor}}
+	if q.Vectors != nil {
+		p.floor = meaningFloor
+	}
+	request := cmp.Or(q.Text, strings.Join(q.Needs, ", "))
+	kind := classify(request)
+	if err := p.findNeeds(ctx, kind); err != nil {
+		return nil, err
+	}
+	if err := p.choose(); err != nil {
+		return nil, err
+	}
+	route := &Route{Request: request, Intent: kind.name, Meaning: q.Vectors != nil,
+		Needs: p.texts(-1), Ranked: p.ranked(), Uncovered: []string{}, Nearest: []Miss{}}
+	for i, n := range p.needs {
+		if q.Explain {
+			route.Explanation = append(route.Explanation, p.explain(i))
+		}
+		if p.taker(i) != nil {
+			continue
+		}
+		route.Uncovered = append(route.Uncovered, n.text)
+		if best := n.fits.Best(); best.Key != 0 {
+			route.Nearest = append(route.Nearest, Miss{n.text, p.byKey[best.Key].name, p.confidence(n, best.Key)})
+		}
+	}
+	route.Chain, err = p.chain()
+	return route, err
+}
+
+// plan is a route in the making.
+type plan struct {
+	reading
+	tx    *db.Tx
+	needs []need
+	// likely holds the tools that best fit the request as a whole.
+	likely []score.Match
+	// tools holds all that were scored, best first.
+	tools []*scored
+	byKey map[int64]*scored
+}
+
+func (p *plan) findNeeds(ctx context.Context, kind intent) (err error) {
+	var needs []need
+	if len(p.Needs) > 0 {
+		needs, err = p.given(ctx)
+	} else {
+		needs, err = p.found(ctx)
+	}
+	if err == nil && p.Intent {
+		needs, err = p.implied(needs, kind)
+	}
+	for _, n := range needs {
+		if len(p.needs) < maxBits && !slices.ContainsFunc(p.needs, func(other need) bool { return other.text == n.text }) {
+			p.needs = append(p.needs, n)
+		}
+	}
+	return err
+}
+
+// maxBits leaves room for an intent's needs beside [MaxNeeds], and not for the sign.
+const maxBits = 63
+
+// choose offers each need to the tools that cover it, and has SQL pick the chain.
+func (p *plan) choose() error {
+	var offers []score.Offer
+	for i, n := range p.needs {
+		covering, err := p.offers(n, 1<<i)
+		if err != nil {
+			return err
+		}
+		offers = append(offers, covering...)
+	}
+	p.likely = p.likeliest()
+	shown := slices.Clone(p.likely)
+	for _, n := range p.needs {
+		shown = append(shown, n.fits.Top(p.weighed(), 0)...)
+	}
+	for _, m := range shown {
+		if !slices.ContainsFunc(offers, func(o score.Offer) bool { return o.Key == m.Key }) {
+			offers = append(offers, score.Offer{Key: m.Key, Closeness: min(1, m.Fit/shown[0].Fit)})
+		}
+	}
+	var err error
+	p.tools, err = cover(p.tx, p.Request, len(p.needs), offers)
+	p.byKey = make(map[int64]*scored, len(p.tools))
+	for _, t := range p.tools {
+		p.byKey[t.key] = t
+	}
+	return err
+}
+
+// offers is the fit gate: a tool covers a need if its fit is good in itself and
+// close to the best tool's.
+func (p *plan) offers(n need, bit int64) (offers []score.Offer, err error) {
+	best := n.fits.Best()
+	if n.named == 0 && best.Fit < p.floor {
+		return nil, nil
+	}
+	for _, m := range n.fits.Top(maxOffers, coverShare*best.Fit) {
+		// Close to a good fit is good enough: of two twins, one may fall just short.
+		if m.Key != n.named && (m.Fit >= p.floor || m.Fit >= rivalShare*best.Fit && best.Fit >= p.floor) {
+			offers = append(offers, score.Offer{Key: m.Key, Bit: bit, Closeness: m.Fit / best.Fit})
+		}
+	}
+	if n.named != 0 {
+		return append(offers, score.Offer{Key: n.named, Bit: bit, Closeness: 1, Named: true}), nil
+	}
+	return offers, p.preferNear(offers)
+}
+
+// taker returns the tool that takes on a need, or nil.
+func (p *plan) taker(need int) *scored {
+	if i := slices.IndexFunc(p.tools, func(t *scored) bool { return t.takes&(1<<need) != 0 }); i >= 0 {
+		return p.tools[i]
+	}
+	return nil
+}
+
+// texts returns the needs in a mask.
+func (p *plan) texts(mask int64) (texts []string) {
+	for i, n := range p.needs {
+		if mask&(1<<i) != 0 {
+			texts = append(texts, n.text)
+		}
+	}
+	return texts
+}
+
+func (p *plan) chain() ([]Link, error) {
+	var keys []int64
+	for i := range p.needs {
+		if t := p.taker(i); t != nil && bits.TrailingZeros64(uint64(t.takes)) == i {
+			keys = append(keys, t.key)
+		}
+	}
+	chain := make([]Link, len(keys))
+	if len(keys) == 0 {
+		return chain, nil
+	}
+	entries, err := p.tx.ByKey(p.Outlook, keys)
+	for _, e := range entries {
+		chain[slices.Index(keys, e.Key)] = p.link(p.byKey[e.Key], e)
+	}
+	return chain, err
+}
+
+func (p *plan) link(t *scored, e *db.Entry) Link {
+	link := Link{ID: e.ID, Name: e.Name, Kind: e.Kind, Description: e.Description, Score: t.score, Parts: t.parts,
+		Covers: p.texts(t.takes), Invoke: e.Invoke, Runnable: e.Runnable(), Fallbacks: []string{},
+		InputSchema: e.InputSchema, Runs: e.Runs, Reliability: score.Round(e.Reliability), entry: e}
+	for i, n := range p.needs {
+		if t.takes&(1<<i) != 0 {
+			link.Confidence = max(link.Confidence, p.confidence(n, t.key))
+		}
+	}
+	link.Confident = link.Confidence >= confident
+	for _, other := range p.tools {
+		if other != t && other.covers&t.takes != 0 && len(link.Fallbacks) < maxFallbacks {
+			link.Fallbacks, link.fallbackIDs = append(link.Fallbacks, other.name), append(link.fallbackIDs, other.id)
+		}
+	}
+	if t.benched {
+		link.Warning = fmt.Sprintf("benched until %s (%s)", e.BenchedUntil, e.BenchReason)
+	}
+	return link
+}

@@ -1,0 +1,37 @@
+package score
+
+// How a term is weighed in an entry. A word of the description counts 1.
+var (
+	nameWeight      = 2.0
+	actionWeight    = 1.0
+	groupWeight     = 0.5
+	parameterWeight = 0.4
+	bodyWeight      = 0.4
+	usualLength     = 12.0
+	lengthShare     = 0.4
+	saturation      = 1.0
+)
+
+// How a word of a need is weighed.
+var (
+	priorTools    = 50.0
+	lightWeight   = 0.4
+	detailWeight  = 0.5
+	unknownDetail = 0.2
+	unknownWeight = 1.0
+	synonymWeight = 0.6
+	tagWeight     = 0.4
+	typoWeight    = 0.8
+	lengthPower   = 0.5
+	padding       = 0.5
+)
+
+// How the evidence adds up to a fit.
+var (
+	wordShare  = 0.35
+	viewWeight = 0.9
+	pastFrom   = 0.4
+	pastWords  = 0.3
+	recalled   = 12.0
+	pastWeight = 0.6
+)

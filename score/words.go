@@ -1,0 +1,189 @@
+package score
+
+import (
+	"database/sql"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/words"
+)
+
+// maxTerms is how many distinct words of one text are searched for.
+const maxTerms = 256
+
+// term is a word of a need.
+type term struct {
+	word string
+	// forms holds the word's stem, and then what may stand in for it.
+	forms []form
+	// detail marks a word that only occurs in a name, a number or a quotation.
+	detail bool
+	count  int
+}
+
+func (t term) stem() string { return t.forms[0].term }
+
+// form is a term of the index, and how much it counts for a word.
+type form struct {
+	term   string
+	weight float64
+}
+
+// postings lists the tools that hold a term.
+type postings struct {
+	slots   []int32
+	weights []float32
+	// tools counts them, a passing mention as a fraction.
+	tools float64
+}
+
+func (s *Search) terms(text string) []term {
+	var terms []term
+	seen := make(map[string]int)
+	for _, token := range words.Tokens(text) {
+		for word := range words.Split(token.Text) {
+			if words.IsStop(word) {
+				continue
+			}
+			stem := s.stemmer.Stem(word)
+			if i, ok := seen[stem]; ok {
+				terms[i].count++
+				terms[i].detail = terms[i].detail && token.Detail()
+			} else if len(terms) < maxTerms {
+				seen[stem] = len(terms)
+				terms = append(terms, term{word: word, forms: s.forms(word, stem), detail: token.Detail(), count: 1})
+			}
+		}
+	}
+	return terms
+}
+
+func (s *Search) forms(word, stem string) []form {
+	forms := []form{{stem, 1}}
+	for _, synonym := range words.Synonyms(stem) {
+		forms = append(forms, form{synonym, synonymWeight})
+	}
+	for _, scope := range slices.Sorted(maps.Keys(s.sources.Taggers)) {
+		for _, capability := range s.sources.Taggers[scope].Tags(word) {
+			forms = append(forms, form{tagTerm(scope, capability), tagWeight})
+		}
+	}
+	return forms
+}
+
+// fetch reads the postings of the terms that are not yet known.
+func (s *Search) fetch(terms []string) error {
+	var wanted []string
+	for _, term := range terms {
+		if s.lists[term] == nil {
+			s.lists[term] = new(postings)
+			wanted = append(wanted, term)
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	rows, err := s.tx.Query(postingsSQL,
+		sql.Named("terms", db.AsJSON(wanted)), sql.Named("first", s.extent.First), sql.Named("last", s.extent.Last))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for i := 0; rows.Next(); i++ {
+		var run string
+		if err := rows.Scan(&run); err != nil {
+			return err
+		}
+		s.lists[wanted[i]].decode(run, s.hidden)
+	}
+	return rows.Err()
+}
+
+func (p *postings) decode(run string, hidden []bool) {
+	var slot int32
+	for _, c := range []byte(run) {
+		if c <= '9' {
+			slot = slot*10 + int32(c-'0')
+			continue
+		}
+		if weight := float32(c-'a'+1) / levels; !hidden[slot] {
+			p.slots, p.weights = append(p.slots, slot), append(p.weights, weight)
+			p.tools += min(1, 2*float64(weight))
+		}
+		slot = 0
+	}
+}
+
+// rarity is a term's inverse document frequency, from 1 for a term of one tool
+// toward 0. Imagined tools that lack the term keep it from vanishing in a small catalog.
+func (s *Search) rarity(term string) float64 {
+	tools := float64(s.extent.Count) + priorTools
+	return math.Log(1+tools/max(1, s.lists[term].tools)) / math.Log(1+tools)
+}
+
+// matchWords sets each text's fit by words.
+func (s *Search) matchWords(all []*Fits) error {
+	var terms []string
+	for _, f := range all {
+		for _, t := range f.terms {
+			for _, k := range t.forms {
+				terms = append(terms, k.term)
+			}
+		}
+	}
+	if err := s.fetch(terms); err != nil {
+		return err
+	}
+	credit := make([]float32, len(s.hidden))
+	for _, f := range all {
+		f.words = make([]float32, len(s.hidden))
+		norm := padding
+		for _, t := range f.terms {
+			norm += math.Pow(s.importance(t), 2)
+		}
+		for _, t := range f.terms {
+			s.addTerm(f.words, credit, t, s.importance(t)/math.Pow(norm, lengthPower))
+		}
+	}
+	return nil
+}
+
+// importance is how much a word says about the job. One that no tool has counts
+// against them all, unless it is a detail such as a file's name.
+func (s *Search) importance(t term) float64 {
+	stem := t.stem()
+	weight := s.rarity(stem) * (1 + math.Log(float64(t.count))/2)
+	known := len(s.lists[stem].slots) > 0
+	switch {
+	case t.detail && !known:
+		return weight * unknownDetail
+	case t.detail:
+		return weight * detailWeight
+	case words.IsLight(t.word):
+		return weight * lightWeight
+	case !known:
+		return weight * unknownWeight
+	}
+	return weight
+}
+
+// addTerm credits each tool once, for the best form of the word that it has.
+// It leaves credit all zero, as it found it.
+func (s *Search) addTerm(fit, credit []float32, t term, scale float64) {
+	own := s.rarity(t.stem())
+	for _, k := range t.forms {
+		list := s.lists[k.term]
+		factor := float32(scale * k.weight * min(1, s.rarity(k.term)/own))
+		for i, slot := range list.slots {
+			credit[slot] = max(credit[slot], factor*list.weights[i])
+		}
+	}
+	for _, k := range t.forms {
+		for _, slot := range s.lists[k.term].slots {
+			fit[slot] += credit[slot]
+			credit[slot] = 0
+		}
+	}
+}
