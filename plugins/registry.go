@@ -50,9 +50,10 @@ type Registry struct {
 	places  places.Places
 	runner  exec.Runner
 	// store is file, until a scan that cannot be saved moves it to memory.
-	store  atomic.Pointer[db.Store]
-	file   *db.Store
-	warned sync.Map
+	store   atomic.Pointer[db.Store]
+	file    *db.Store
+	warned  sync.Map
+	meaning meaning
 }
 
 // Open opens a workspace's registry, creating or upgrading its database as
@@ -81,6 +82,7 @@ func Open(ctx context.Context, options Options) (*Registry, error) {
 // Close stops the servers that the registry started and releases the database.
 func (r *Registry) Close() error {
 	r.runner.Close()
+	r.meaning.close()
 	if store := r.store.Load(); store != r.file {
 		return errors.Join(store.Close(), r.file.Close())
 	}

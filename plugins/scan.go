@@ -60,6 +60,9 @@ func (r *Registry) Scan(ctx context.Context, options ScanOptions) (*ScanResult, 
 	if err == nil {
 		err = r.takeHistory(ctx, st, true)
 	}
+	if err == nil {
+		err = r.embed(ctx, st)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -161,10 +164,7 @@ func (st *state) complete(ctx context.Context, entries []*db.Entry) error {
 		probes, err = tx.Probes()
 		return err
 	})
-	taggers := map[string]*words.Tagger{
-		db.ScopeUser:    words.NewTagger(st.config.Keywords(db.ScopeUser)),
-		db.ScopeProject: words.NewTagger(st.config.Keywords(db.ScopeProject)),
-	}
+	taggers := st.taggers()
 	for _, e := range entries {
 		tags := taggers[e.Scope].Tags(strings.Join(append([]string{e.Name, e.Description}, e.Actions...), "\n"))
 		e.Capabilities = slices.Compact(slices.Sorted(slices.Values(append(tags, e.Capabilities...))))
@@ -173,4 +173,12 @@ func (st *state) complete(ctx context.Context, entries []*db.Entry) error {
 		}
 	}
 	return err
+}
+
+// taggers returns the capability keywords of each scope.
+func (st *state) taggers() map[string]*words.Tagger {
+	return map[string]*words.Tagger{
+		db.ScopeUser:    words.NewTagger(st.config.Keywords(db.ScopeUser)),
+		db.ScopeProject: words.NewTagger(st.config.Keywords(db.ScopeProject)),
+	}
 }

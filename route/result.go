@@ -56,13 +56,11 @@ type Link struct {
 	// Warning is set if the tool is benched and nothing else covers its need.
 	Warning string `json:"warning,omitempty"`
 
-	entry       *db.Entry
+	// Entry is for the front doors of this module, and may change.
+	Entry *db.Entry `json:"-"`
+
 	fallbackIDs []string
 }
-
-// EntryOf returns the entry of a link's tool. It is no method, as [Link] is a
-// part of the stable API and the entry is not.
-func EntryOf(link Link) *db.Entry { return link.entry }
 
 // Stored returns what is kept of a route, without any wording unless that may be kept.
 func Stored(r *Route, wording bool) db.Route {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -40,10 +41,11 @@ type Request struct {
 }
 
 // Find routes a request over the catalog that tx sees. The route has no id yet.
-func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, error) {
+// It also returns the files of the tools that it names.
+func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, []string, error) {
 	search, err := score.NewSearch(tx, q.Sources)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p := &plan{tx: tx, reading: reading{Request: q, search: search, floor: wordsFloor}}
 	if q.Vectors != nil {
@@ -52,27 +54,21 @@ func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, error) {
 	request := cmp.Or(q.Text, strings.Join(q.Needs, ", "))
 	kind := classify(request)
 	if err := p.findNeeds(ctx, kind); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := p.choose(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	route := &Route{Request: request, Intent: kind.name, Meaning: q.Vectors != nil,
-		Needs: p.texts(-1), Ranked: p.ranked(), Uncovered: []string{}, Nearest: []Miss{}}
-	for i, n := range p.needs {
-		if q.Explain {
-			route.Explanation = append(route.Explanation, p.explain(i))
-		}
-		if p.taker(i) != nil {
-			continue
-		}
-		route.Uncovered = append(route.Uncovered, n.text)
-		if best := n.fits.Best(); best.Key != 0 {
-			route.Nearest = append(route.Nearest, Miss{n.text, p.byKey[best.Key].name, p.confidence(n, best.Key)})
-		}
+	route := &Route{Request: request, Intent: kind.name, Meaning: q.Vectors != nil, Needs: p.texts(-1), Ranked: p.ranked()}
+	route.Uncovered, route.Nearest = p.gaps()
+	for i := 0; q.Explain && i < len(p.needs); i++ {
+		route.Explanation = append(route.Explanation, p.explain(i))
 	}
-	route.Chain, err = p.chain()
-	return route, err
+	if route.Chain, err = p.chain(); err != nil {
+		return nil, nil, err
+	}
+	files, err := tx.Files(slices.Collect(maps.Keys(p.byKey)))
+	return route, slices.Compact(slices.Sorted(maps.Values(files))), err
 }
 
 // plan is a route in the making.
@@ -174,6 +170,21 @@ func (p *plan) texts(mask int64) (texts []string) {
 	return texts
 }
 
+// gaps returns the uncovered needs and their nearest misses.
+func (p *plan) gaps() ([]string, []Miss) {
+	uncovered, nearest := []string{}, []Miss{}
+	for i, n := range p.needs {
+		if p.taker(i) != nil {
+			continue
+		}
+		uncovered = append(uncovered, n.text)
+		if best := n.fits.Best(); best.Key != 0 {
+			nearest = append(nearest, Miss{n.text, p.byKey[best.Key].name, p.confidence(n, best.Key)})
+		}
+	}
+	return uncovered, nearest
+}
+
 func (p *plan) chain() ([]Link, error) {
 	var keys []int64
 	for i := range p.needs {
@@ -195,7 +206,7 @@ func (p *plan) chain() ([]Link, error) {
 func (p *plan) link(t *scored, e *db.Entry) Link {
 	link := Link{ID: e.ID, Name: e.Name, Kind: e.Kind, Description: e.Description, Score: t.score, Parts: t.parts,
 		Covers: p.texts(t.takes), Invoke: e.Invoke, Runnable: e.Runnable(), Fallbacks: []string{},
-		InputSchema: e.InputSchema, Runs: e.Runs, Reliability: score.Round(e.Reliability), entry: e}
+		InputSchema: e.InputSchema, Runs: e.Runs, Reliability: score.Round(e.Reliability), Entry: e}
 	for i, n := range p.needs {
 		if t.takes&(1<<i) != 0 {
 			link.Confidence = max(link.Confidence, p.confidence(n, t.key))

@@ -9,6 +9,7 @@ func (a *app) commands() []*cli.Command {
 		a.listCommand(),
 		a.showCommand(),
 
+		a.routeCommand(),
 		a.execCommand(),
 		a.callCommand(),
 		a.reportCommand(),
@@ -21,6 +22,7 @@ func (a *app) commands() []*cli.Command {
 		a.resetCommand(),
 		a.trustCommand(),
 		a.modelCommand(),
+		a.evalCommand(),
 
 		a.statsCommand(),
 		a.historyCommand(),
