@@ -25,6 +25,7 @@ func (a *app) commands() []*cli.Command {
 		a.evalCommand(),
 
 		a.statsCommand(),
+		a.dashboardCommand(),
 		a.historyCommand(),
 		a.sqlCommand(),
 		a.dbCommand(),

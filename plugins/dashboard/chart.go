@@ -1,0 +1,144 @@
+package dashboard
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/plugins/plugins/internal/human"
+	"github.com/plugins/plugins/plugins"
+)
+
+// percent is a place or a length in a drawing. Shapes in percent follow the
+// window's width while their text keeps its size.
+type percent float64
+
+func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
+
+// chart is a drawing, with y growing downward.
+type chart struct {
+	// Label says what it shows, to those who cannot see it.
+	Label                string
+	Rows, Columns, Marks []tick
+	Bars, Lines, Dots    []shape
+}
+
+type tick struct {
+	At    percent
+	Label string
+}
+
+// shape is a dot at X and Y, a bar of size W and H, or a line to X2 and Y2.
+type shape struct {
+	X, Y, W, H, X2, Y2 percent
+	Class, Title       string
+}
+
+// scale adds grid rows at round values up to at least highest, and returns the top one.
+func (c *chart) scale(highest float64, label func(float64) string) float64 {
+	rough := max(1, highest/4)
+	unit := math.Pow(10, math.Floor(math.Log10(rough)))
+	steps := []float64{unit, 2 * unit, 5 * unit, 10 * unit}
+	step := steps[slices.IndexFunc(steps, func(step float64) bool { return step >= rough })]
+	top := step * max(1, math.Ceil(highest/step))
+	for value := 0.0; value <= top; value += step {
+		c.Rows = append(c.Rows, tick{height(value, top), label(value)})
+	}
+	return top
+}
+
+func height(value, top float64) percent { return percent(100 - 100*value/top) }
+
+// middle is the centre of the i-th of n slots.
+func middle(i, n int) percent { return percent(100 * (float64(i) + 0.5) / float64(n)) }
+
+func (c *chart) labelDays(stats *plugins.Stats) {
+	n := len(stats.Days)
+	for i := n - 1; i >= 0; i -= (n + 4) / 5 {
+		day, _ := time.Parse(time.DateOnly, stats.Days[i].Day)
+		c.Columns = append(c.Columns, tick{middle(i, n), day.Format("Jan 2")})
+	}
+}
+
+// runsChart stacks each day's failures on its successes.
+func runsChart(stats *plugins.Stats) chart {
+	c, highest := chart{Label: "Runs and failures by day"}, 0
+	for _, day := range stats.Days {
+		highest = max(highest, day.Runs)
+	}
+	top := c.scale(float64(highest), func(value float64) string { return human.Number(int(value)) })
+	c.labelDays(stats)
+	width := percent(70 / float64(len(stats.Days)))
+	for i, day := range stats.Days {
+		title := fmt.Sprintf("%s: %d worked, %d failed", day.Day, day.OK, day.Failed)
+		x, ok, all := middle(i, len(stats.Days))-width/2, height(float64(day.OK), top), height(float64(day.Runs), top)
+		c.Bars = append(c.Bars,
+			shape{X: x, Y: ok, W: width, H: 100 - ok, Class: "ok", Title: title},
+			shape{X: x, Y: all, W: width, H: ok - all, Class: "bad", Title: title})
+	}
+	return c
+}
+
+// reliabilityChart joins the days with runs by the share that worked.
+func reliabilityChart(stats *plugins.Stats) chart {
+	c := chart{Label: "Share of runs that worked, by day", Rows: []tick{{0, "100%"}, {50, "50%"}, {100, "0%"}}}
+	c.labelDays(stats)
+	for i, day := range stats.Days {
+		if day.Runs == 0 {
+			continue
+		}
+		dot := shape{X: middle(i, len(stats.Days)), Y: 100 - part(day.OK, day.Runs), Class: "ok",
+			Title: fmt.Sprintf("%s: %d of %d worked", day.Day, day.OK, day.Runs)}
+		if n := len(c.Dots); n > 0 {
+			c.Lines = append(c.Lines, shape{X: c.Dots[n-1].X, Y: c.Dots[n-1].Y, X2: dot.X, Y2: dot.Y})
+		}
+		c.Dots = append(c.Dots, dot)
+	}
+	return c
+}
+
+// latencyChart has a dot for each timed run. The runs come newest first.
+func latencyChart(runs []runRow, p50, p95 *int64) chart {
+	c := chart{Label: "Time of each of the latest runs"}
+	runs = slices.DeleteFunc(slices.Clone(runs), func(run runRow) bool { return run.MS == nil })
+	if len(runs) == 0 {
+		return c
+	}
+	// Scaled to the runs that worked, or one time-out would flatten them all.
+	var worked, all int64
+	for _, run := range runs {
+		if all = max(all, *run.MS); run.OK {
+			worked = max(worked, *run.MS)
+		}
+	}
+	if worked == 0 {
+		worked = all
+	}
+	top := c.scale(float64(worked), shortTime)
+	for i, run := range runs {
+		dot := shape{X: 100 - middle(i, len(runs)), Y: max(0, height(float64(*run.MS), top)), Class: "ok", Title: run.At + ": " + optionalTime(run.MS)}
+		if !run.OK {
+			dot.Class, dot.Title = "bad", dot.Title+", "+run.Error
+		}
+		c.Dots = append(c.Dots, dot)
+	}
+	c.Columns = []tick{{3, "older"}, {97, "latest"}}
+	for _, ms := range []*int64{p50, p95} {
+		if ms != nil && float64(*ms) <= top {
+			c.Marks = append(c.Marks, tick{At: height(float64(*ms), top)})
+		}
+	}
+	return c
+}
+
+// spark returns the points of a trend line in a box of 100 by 20.
+func spark(counts []int) string {
+	var points strings.Builder
+	highest := float64(max(1, slices.Max(counts)))
+	for i, n := range counts {
+		fmt.Fprintf(&points, "%.1f,%.1f ", 100*float64(i)/float64(max(1, len(counts)-1)), 19-18*float64(n)/highest)
+	}
+	return points.String()
+}
