@@ -118,6 +118,13 @@ const (
 	ProtocolMCP = "mcp"
 	// ProtocolLibrary passes JSON on stdin, and takes any output as the result.
 	ProtocolLibrary = "library"
+	// ProtocolAKA passes JSON on stdin, and holds the output to a schema.
+	ProtocolAKA = "aka"
+	// ProtocolSkillScript runs a script that a skill declares, and reports its exit
+	// code and streams as JSON.
+	ProtocolSkillScript = "skill-script"
+	// ProtocolPython calls a function of the module in Argv[1].
+	ProtocolPython = "python"
 )
 
 // Launch says how to start a tool. It holds no secret.
@@ -136,6 +143,15 @@ type Launch struct {
 	GoSource string `json:"go_source,omitempty"`
 	// Help is true if the source shows that --help only prints help.
 	Help bool `json:"help,omitempty"`
+	// Member is the tool's name in its package: a key of the manifest, a script's
+	// id or a function. It is empty for a Python module that is not yet probed.
+	Member string `json:"member,omitempty"`
+	// OutputSchema is what the result of a [ProtocolAKA] tool must fit.
+	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
+	// Skill is the id of the skill that declares a script, and NoWrite is true if
+	// the script may change no file.
+	Skill   string `json:"skill,omitempty"`
+	NoWrite bool   `json:"no_write,omitempty"`
 	// MCP is set for [ProtocolMCP].
 	MCP *ServerTool `json:"mcp,omitempty"`
 }

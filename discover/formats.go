@@ -12,7 +12,7 @@ type format struct {
 func formats() []format {
 	return []format{
 		{(*scan).libraries, (*scan).libraryLocations},
-		{(*scan).skills, (*scan).skillLocations},
+		{(*scan).skillsAndPackages, (*scan).skillAndPackageLocations},
 		{(*scan).commands, (*scan).commandLocations},
 		{(*scan).claudePluginEntries, (*scan).claudePluginLocations},
 		{(*scan).catalogs, (*scan).catalogLocations},

@@ -91,6 +91,12 @@ func (r *Runner) Run(ctx context.Context, call Call) Outcome {
 		return r.runMCP(ctx, call)
 	case db.ProtocolLibrary:
 		return callLibrary(ctx, call)
+	case db.ProtocolAKA:
+		return callAKA(ctx, call)
+	case db.ProtocolSkillScript:
+		return callSkillScript(ctx, call)
+	case db.ProtocolPython:
+		return callPython(ctx, call)
 	default:
 		return failed(fault.New(fault.StartFailed, "unknown protocol %q; run: plugins scan", call.Launch.Protocol))
 	}

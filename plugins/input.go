@@ -35,14 +35,22 @@ func jsonInput(e *db.Entry, input json.RawMessage, args []string) (json.RawMessa
 	if err := textfile.CheckNesting(input); err != nil {
 		return nil, err
 	}
+	switch e.Launch.Protocol {
+	case db.ProtocolAKA, db.ProtocolSkillScript, db.ProtocolPython:
+		return input, checkPackageInput(e, input)
+	}
 	var value any
 	if err := json.Unmarshal(input, &value); err != nil {
 		return nil, fault.New(fault.InvalidInput, "the input for %s is not JSON: %w", e.Name, err)
 	}
 	if err := validate(e.InputSchema, value); err != nil {
-		return nil, fault.New(fault.SchemaValidation, "the input does not fit %s: %w; its schema is %s", e.Name, err, e.InputSchema)
+		return nil, misfit(e, err)
 	}
 	return input, nil
+}
+
+func misfit(e *db.Entry, err error) error {
+	return fault.New(fault.SchemaValidation, "the input does not fit %s: %w; its schema is %s", e.Name, err, e.InputSchema)
 }
 
 // validate checks a value against a schema. A schema that cannot be understood,

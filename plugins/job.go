@@ -31,7 +31,7 @@ type job struct {
 
 // newJob looks up the named tools and why they run.
 func (r *Registry) newJob(ctx context.Context, via string, names []string, options ExecOptions) (*job, []*db.Entry, error) {
-	st, entries, err := r.find(ctx, names...)
+	st, entries, err := r.findToRun(ctx, via, names)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,7 +73,9 @@ func (j *job) prepare(ctx context.Context, e *db.Entry) (call exec.Call, err err
 	}
 	switch {
 	case takesJSON(e):
-		call.Input, err = jsonInput(e, j.Input, j.Args)
+		if call.Input, err = jsonInput(e, j.Input, j.Args); err != nil {
+			j.reg.logCall(e, err, 0)
+		}
 	case j.Input != nil:
 		call.Args, call.Stdin = j.Args, bytes.NewReader(j.Input)
 	default:
@@ -82,8 +84,11 @@ func (j *job) prepare(ctx context.Context, e *db.Entry) (call exec.Call, err err
 	return call, err
 }
 
-// admit refuses a tool that is broken or switched off.
-func (j *job) admit(_ context.Context, e *db.Entry) error {
+// admit refuses a tool that is broken, switched off or not as it was locked.
+func (j *job) admit(ctx context.Context, e *db.Entry) error {
+	if err := j.reg.admitPackage(ctx, e); err != nil {
+		return err
+	}
 	reason := "it is " + e.Status
 	if e.Diagnostic != nil {
 		reason = e.Diagnostic.Reason
@@ -109,6 +114,7 @@ func (j *job) run(ctx context.Context, e *db.Entry, call exec.Call) exec.Outcome
 			"only a model can run it: follow the instructions, then run: plugins report --plugin %s --ok|--fail", e.Name)}
 	}
 	outcome := j.reg.runner.Run(ctx, call)
+	j.reg.logCall(e, outcome.Err, outcome.Duration)
 	code := fault.Code(outcome.Err)
 	if code == fault.ToolFailed && slices.Contains(j.st.config.Override(e).NormalExitCodes, outcome.ExitCode) {
 		outcome.Err = nil

@@ -47,9 +47,9 @@ func (r *Registry) List(ctx context.Context) (*Catalog, error) {
 	for _, e := range entries {
 		switch {
 		case e.Status != db.StatusAvailable:
-		case takesJSON(e):
+		case takesJSON(e) && !isModule(e):
 			catalog.Tools = append(catalog.Tools, e.Record)
-		case e.Kind == db.KindSkill || e.Source == db.SourceAgentPlugin && !e.Runnable():
+		case isSkill(e):
 			catalog.Skills = append(catalog.Skills, e.Record)
 		}
 	}

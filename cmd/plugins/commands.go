@@ -27,6 +27,13 @@ func (a *app) commands() []*cli.Command {
 		a.statsCommand(),
 		a.dashboardCommand(),
 		a.historyCommand(),
+
+		a.skillCommand(),
+		a.lockCommand(),
+		a.linkCommand(),
+		a.instructionsCommand(),
+		a.envCommand(),
+
 		a.sqlCommand(),
 		a.dbCommand(),
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/plugins"
 )
 
 // exit sets the exit code. Without err it prints nothing: the command has said
@@ -25,10 +26,12 @@ func (e *exit) Error() string {
 func (e *exit) Unwrap() error { return e.err }
 
 type errorOutput struct {
-	Error struct {
-		Code    string `json:"code"`
-		Message string `json:"message"`
-	} `json:"error"`
+	Error errorDetail `json:"error"`
+}
+
+type errorDetail struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
 }
 
 // finish prints an error, once, and returns the exit code that goes with it.
@@ -48,10 +51,10 @@ func (a *app) finish(err error) int {
 			return code
 		}
 	}
-	if a.json {
-		var output errorOutput
-		output.Error.Code, output.Error.Message = fault.Code(err), err.Error()
-		_ = a.printJSON(output)
+	if result := plugins.ErrorResult(err); a.json && result != nil {
+		_ = a.printJSON(result)
+	} else if a.json {
+		_ = a.printJSON(errorOutput{errorDetail{Code: fault.Code(err), Message: err.Error()}})
 	}
 	a.note("plugins: %s", err)
 	return code

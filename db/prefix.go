@@ -1,0 +1,8 @@
+package db
+
+import "database/sql"
+
+// WithIDPrefix returns the entries whose ids start with prefix, without bodies.
+func (tx *Tx) WithIDPrefix(o Outlook, prefix string) ([]*Entry, error) {
+	return tx.entries(o, false, "s.id >= @prefix AND s.id < @prefix || char(1114111)", sql.Named("prefix", prefix))
+}

@@ -1,0 +1,116 @@
+package discover
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/places"
+	"github.com/plugins/plugins/internal/shape"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// stageImport is the stage of a module that failed its probe.
+const stageImport = "probe"
+
+// ModuleProbe is what came of importing a module of AgentPark tools.
+type ModuleProbe struct {
+	// Tools holds the declarations. If the import failed, Code and Failure say why.
+	Tools   json.RawMessage `json:"tools,omitempty"`
+	Code    string          `json:"code,omitempty"`
+	Failure string          `json:"failure,omitempty"`
+}
+
+// ModuleProbePath returns where a scan looks for the [ModuleProbe] of an entry's
+// module. The place changes with the module's text, and no repository can supply it.
+func ModuleProbePath(p places.Places, e *db.Entry) string {
+	return filepath.Join(p.Cache, "modules", db.Digest(e.File, e.Content)+".json")
+}
+
+type declaration struct {
+	Name        string         `json:"name" jsonschema:"pattern=^[A-Za-z0-9_-]+$"`
+	Description string         `json:"description,omitempty"`
+	Parameters  map[string]any `json:"parameters,omitempty"`
+	TimeoutMS   int            `json:"timeout_ms"`
+}
+
+// modules adds the tools of a Python file, or of those under a folder. prefix
+// goes before their names.
+func (p *agentParkPlugin) modules(field, path string, k kind, prefix string) error {
+	files := []found{{file: path}}
+	if k == kindFolder {
+		files = p.walk(root{path: path}, generated)
+	}
+	files = slices.DeleteFunc(files, func(f found) bool {
+		return filepath.Ext(f.file) != ".py" || k == kindFolder && filepath.Base(f.file) == "__init__.py"
+	})
+	if len(files) == 0 {
+		return shape.Mismatch(field, "a Python module or a folder of them", p.display(path))
+	}
+	for _, f := range files {
+		if fresh, err := p.take(field, f.file); err != nil {
+			return err
+		} else if fresh {
+			p.entries = append(p.entries, p.module(f.file, prefix)...)
+		}
+	}
+	return nil
+}
+
+// module returns a module's tools. Until it is probed, one entry stands for them.
+func (p *agentParkPlugin) module(file, prefix string) []*db.Entry {
+	relative, _ := within(p.folder.real, file)
+	e := p.newEntry(p.folder.scope, db.SourceAgentPark, p.ID+"/"+relative, p.ID+"."+stem(filepath.Base(file)), file)
+	e.Group, e.Version, e.Description = p.ID, p.Version, p.Description
+	text, err := p.read(file, textfile.MaxManifest, quick)
+	if err != nil {
+		return unread(e, err)
+	}
+	e.Content, e.Launch = db.Digest(text), db.Launch{Protocol: db.ProtocolPython, Argv: []string{"python3", file}}
+	e.Invoke = "import " + oneLine(e.Path, maxDescription)
+
+	var probe ModuleProbe
+	if _, err := p.readJSON(ModuleProbePath(p.Places, e), textfile.MaxOutput, quick, &probe); err != nil {
+		return []*db.Entry{e} // a damaged cache is as good as none
+	}
+	tools, err := p.declaredTools(e, probe, prefix)
+	if err != nil {
+		return []*db.Entry{broken(e, stageImport, fmt.Errorf("%w; fix it, then run: plugins scan --probe", err))}
+	}
+	return tools
+}
+
+func (p *agentParkPlugin) declaredTools(module *db.Entry, probe ModuleProbe, prefix string) (tools []*db.Entry, err error) {
+	if probe.Code != "" {
+		return nil, fault.New(probe.Code, "%w", errors.New(probe.Failure))
+	}
+	var declarations []declaration
+	value, err := shape.Parse(probe.Tools)
+	if err == nil {
+		err = shape.Decode("declarations", value, &declarations, shape.Open)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range declarations {
+		e := p.newEntry(module.Scope, db.SourceAgentPark, p.ID+"."+d.Name, prefix+d.Name, module.File)
+		e.Group, e.Version, e.Description, e.Invoke = p.ID, p.Version, d.Description, callLine(e.Name)
+		e.Content, e.Launch = module.Content, module.Launch
+		e.Launch.Member, e.Launch.TimeoutMS = d.Name, int64(d.TimeoutMS)
+		if d.Parameters == nil {
+			d.Parameters = map[string]any{}
+		}
+		d.Parameters["type"] = cmp.Or(d.Parameters["type"], any("object"))
+		e.InputSchema, _ = json.Marshal(d.Parameters) // it came from JSON
+		if _, err := shape.Shallow(d.Name+": parameters", e.InputSchema); err != nil {
+			return nil, err
+		}
+		tools = append(tools, e)
+	}
+	return tools, nil
+}

@@ -1,0 +1,76 @@
+package plugins
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/discover"
+	"github.com/plugins/plugins/internal/fault"
+)
+
+// probeModules imports the Python modules of AgentPark plugins to learn their
+// tools. That runs the workspace's code, so it needs trust.
+func (r *Registry) probeModules(ctx context.Context, st *state, entries []*db.Entry, options ScanOptions, result *ScanResult) error {
+	modules := pythonModules(entries)
+	if len(modules) > 0 && !st.config.Trusted {
+		if err := r.askTrust(ctx, st, entries, options.Confirm); err != nil {
+			return err
+		}
+	}
+	if !st.config.Trusted {
+		for _, e := range modules {
+			result.Held = append(result.Held, e.Name)
+		}
+		return nil
+	}
+	result.Probed += len(modules)
+	return r.importModules(ctx, modules)
+}
+
+// pythonModules returns one entry for each module that is not switched off.
+func pythonModules(entries []*db.Entry) (modules []*db.Entry) {
+	for _, e := range entries {
+		if e.Launch.Protocol == db.ProtocolPython && e.Status != db.StatusDisabled &&
+			!slices.ContainsFunc(modules, func(m *db.Entry) bool { return m.File == e.File }) {
+			modules = append(modules, e)
+		}
+	}
+	return modules
+}
+
+// importModules leaves what each module declares where the next scan finds it.
+func (r *Registry) importModules(ctx context.Context, modules []*db.Entry) error {
+	failures := make([]error, len(modules))
+	r.sideBySide(ctx, "importing modules", len(modules), runtime.GOMAXPROCS(0), func(i int) {
+		tools, err := r.runner.Declarations(ctx, r.launch(modules[i]), r.options.Env)
+		probe := discover.ModuleProbe{Tools: tools, Code: fault.Code(err)}
+		if err != nil {
+			probe.Failure = err.Error()
+		}
+		if probe.Code != fault.Interrupted {
+			failures[i] = saveModuleProbe(discover.ModuleProbePath(r.places, modules[i]), probe)
+		}
+	})
+	if err := errors.Join(failures...); err != nil {
+		return fmt.Errorf("keep a module's tools: %w", err)
+	}
+	return ctx.Err()
+}
+
+func saveModuleProbe(path string, probe discover.ModuleProbe) error {
+	text, err := json.Marshal(probe)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o600) // a scan takes half a file for none
+}
