@@ -45,14 +45,16 @@ type scan struct {
 	ctx context.Context
 
 	// What several readers need is found once, on first use.
-	skillFolders  func() []skillFolder
-	claudePlugins func() []*claudePlugin
+	projectFolders func() []projectFolder
+	skillFolders   func() []skillFolder
+	claudePlugins  func() []*claudePlugin
 }
 
 // Scan reads every source. A broken file becomes an unavailable entry, so the only
 // error is that of ctx.
 func Scan(ctx context.Context, options Options) (Result, error) {
 	s := &scan{Options: options, tracker: newTracker(options.Places.Getenv), ctx: ctx}
+	s.projectFolders = sync.OnceValue(s.findProjectFolders)
 	s.skillFolders = sync.OnceValue(s.findSkillFolders)
 	s.claudePlugins = sync.OnceValue(s.findClaudePlugins)
 	var entries []*db.Entry

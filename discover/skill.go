@@ -23,9 +23,7 @@ type skillFolder struct {
 }
 
 // has reports whether the folder holds a file or folder of that name.
-func (f skillFolder) has(name string) bool {
-	return slices.ContainsFunc(f.children, func(c child) bool { return c.name == name })
-}
+func (f skillFolder) has(name string) bool { return hasChild(f.children, name) }
 
 func (f skillFolder) name() string { return filepath.Base(f.dir) }
 
@@ -35,12 +33,7 @@ func (f skillFolder) isPlugin() bool { return f.has(claudeManifestFolder) }
 func (s *scan) claudeHome() string { return s.envFolder("CLAUDE_CONFIG_DIR", s.inHome(".claude")) }
 func (s *scan) codexHome() string  { return s.envFolder("CODEX_HOME", s.inHome(".codex")) }
 
-// clientFolders are where agents keep a project's skills and commands.
-func clientFolders() []string {
-	return []string{".claude", ".agents", ".codex", ".gemini", ".cursor", ".github", ".opencode"}
-}
-
-func (s *scan) skillRoots() []root {
+func (s *scan) skillRoots(packages []projectFolder) []root {
 	var roots []root
 	for _, dir := range []string{
 		s.claudeHome(), s.inHome(".agents"), s.codexHome(), s.inHome(".gemini"), s.inHome(".cursor"),
@@ -48,17 +41,24 @@ func (s *scan) skillRoots() []root {
 	} {
 		roots = append(roots, root{scope: db.ScopeUser, path: filepath.Join(dir, "skills")})
 	}
-	for _, client := range clientFolders() {
+	for client := range strings.FieldsSeq(clientFolders) {
 		roots = append(roots, root{scope: db.ScopeProject, path: s.inRoot(client + "/skills")})
+	}
+	for _, p := range packages {
+		for client := range strings.FieldsSeq(clientFolders) {
+			if p.has(client) {
+				roots = append(roots, root{db.ScopeProject, filepath.Join(p.dir, client, "skills"), p.pkg})
+			}
+		}
 	}
 	return s.distinctRoots(roots)
 }
 
-func (s *scan) skillLocations() []string { return rootPaths(s.skillRoots()) }
+func (s *scan) skillLocations() []string { return rootPaths(s.skillRoots(nil)) }
 
 func (s *scan) findSkillFolders() []skillFolder {
 	var folders []skillFolder
-	for _, r := range s.skillRoots() {
+	for _, r := range s.skillRoots(s.projectFolders()) {
 		folders = append(folders, s.skillsUnder(r)...)
 	}
 	return folders

@@ -3,7 +3,9 @@ package discover
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -129,6 +131,18 @@ func (t *tracker) read(path string, limit int64, p pace) (string, error) {
 	return string(data), err
 }
 
+// head returns the first few bytes of a file's text, however large it is.
+func (t *tracker) head(path string) (string, error) {
+	t.touch(path, lazy)
+	file, err := textfile.Open(path, math.MaxInt64)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(textfile.Decode(io.LimitReader(file, 16)))
+	return string(start), err
+}
+
 func readText(path string, limit int64) ([]byte, error) {
 	data, err := textfile.Read(path, limit)
 	if err != nil {
@@ -185,7 +199,7 @@ func readFolder(dir, filter string) (children []child, links []string, err error
 	}
 	for _, entry := range entries {
 		c := child{name: entry.Name(), folder: entry.IsDir(), link: entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0}
-		if filter != "" && (!c.folder || hidden(c.name)) && !strings.Contains("/"+filter+"/", "/"+c.name+"/") {
+		if filter != "" && (!c.folder || hidden(c.name)) && !passes(filter, c.name) {
 			continue
 		}
 		c.path = filepath.Join(dir, c.name)
@@ -200,6 +214,13 @@ func readFolder(dir, filter string) (children []child, links []string, err error
 		}
 	}
 	return children, links, err
+}
+
+func passes(filter, name string) bool {
+	if filter == landmarks {
+		return isLandmark(name)
+	}
+	return strings.Contains("/"+filter+"/", "/"+name+"/")
 }
 
 func listingSum(children []child, err error) uint64 {

@@ -1,0 +1,137 @@
+package discover
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// The bounds of the search for nested packages, which goes level by level.
+const (
+	maxProjectDepth   = 6
+	maxProjectFolders = 2000
+	// So many folders are checked before every route. Beyond them, only packages
+	// and the folders that hold one are.
+	maxQuickFolders = 100
+)
+
+const (
+	makefiles = "GNUmakefile makefile Makefile" // in the order that make tries them
+	justfiles = "justfile Justfile JUSTFILE .justfile"
+	manifests = "package.json pyproject.toml setup.py requirements.txt go.mod Cargo.toml Gemfile composer.json pom.xml " +
+		"build.gradle build.gradle.kts deno.json mix.exs"
+	lockfiles = "pnpm-lock.yaml pnpm-workspace.yaml yarn.lock bun.lock bun.lockb package-lock.json"
+	// clientFolders are where agents keep a project's skills.
+	clientFolders = ".claude .agents .codex .gemini .cursor .github .opencode"
+
+	// landmarks is the filter of a listing that holds the names above. It is short
+	// because the watch repeats it for each folder.
+	landmarks = "*"
+)
+
+func isLandmark(name string) bool {
+	return isOneOf(name, makefiles+" "+justfiles+" "+manifests+" "+lockfiles+" "+clientFolders+" .git .plugins .gitignore SKILL.md")
+}
+
+// projectFolder is the workspace or a folder in it.
+type projectFolder struct {
+	dir string
+	// pkg is dir relative to the workspace, with a final slash; "" for the workspace.
+	pkg      string
+	children []child
+	parent   *projectFolder
+	ignored  ignoreRules
+}
+
+func (p *projectFolder) has(name string) bool { return hasChild(p.children, name) }
+
+func hasChild(children []child, name string) bool {
+	return slices.ContainsFunc(children, func(c child) bool { return c.name == name })
+}
+
+// first returns the path of the first of some names that the folder has, or "".
+func (p *projectFolder) first(names string) string {
+	for name := range strings.FieldsSeq(names) {
+		if p.has(name) {
+			return filepath.Join(p.dir, name)
+		}
+	}
+	return ""
+}
+
+// isPackage reports whether a scripts folder here would hold tools, and not the
+// scripts of a web page or of a skill.
+func (p *projectFolder) isPackage() bool {
+	if p.has("SKILL.md") {
+		return false
+	}
+	parent, name := path.Split(strings.TrimSuffix(p.pkg, "/"))
+	return p.first(makefiles+" "+justfiles+" "+manifests) != "" ||
+		isOneOf(path.Base(parent), "apps crates libs modules packages projects services") ||
+		parent == "" && !isOneOf(name, "app assets build dist doc docs examples html js lib public resources site src static test tests web www")
+}
+
+// findProjectFolders returns the workspace and the folders in it that may hold tools.
+func (s *scan) findProjectFolders() []projectFolder {
+	top := &projectFolder{dir: s.Places.Root}
+	if s.kind(s.inRoot(".git"), lazy) == kindFolder {
+		text, _ := s.read(s.inRoot(".git/info/exclude"), textfile.MaxManifest, lazy) // git passes over what it cannot read
+		top.ignored = top.ignored.add("", text)
+	}
+	// The home folder, and those above it, hold other projects and not packages.
+	_, holdsHome := within(s.Places.Root, s.resolve(s.Places.Home))
+	var folders []projectFolder
+	seen := 0
+	for depth, level := 0, []*projectFolder{top}; len(level) > 0; depth++ {
+		level = level[:min(len(level), maxProjectFolders-seen)]
+		listed := gather(s, level, s.listProjectFolder)
+		seen, level = seen+len(level), nil
+		for _, p := range listed {
+			useful := p.pkg == "" || p.has("scripts") || p.first(makefiles+" "+justfiles+" package.json "+clientFolders) != ""
+			if useful {
+				folders = append(folders, *p)
+			}
+			if useful || seen <= maxQuickFolders {
+				for up := p; up != nil; up = up.parent {
+					s.hasten(up.dir, landmarks)
+				}
+			}
+			if depth < maxProjectDepth && !holdsHome {
+				level = append(level, p.subfolders()...)
+			}
+		}
+	}
+	return folders
+}
+
+// listProjectFolder fills in p. It returns nothing for another workspace.
+func (s *scan) listProjectFolder(p *projectFolder) []*projectFolder {
+	p.children, _ = s.list(p.dir, lazy, landmarks) // nothing says that an unreadable folder holds tools
+	if p.pkg != "" && (p.has(".git") || p.has(".plugins")) {
+		return nil
+	}
+	if p.has(".gitignore") {
+		text, _ := s.read(filepath.Join(p.dir, ".gitignore"), textfile.MaxManifest, quick) // git passes over what it cannot read
+		p.ignored = p.ignored.add(p.pkg, text)
+	}
+	if p.pkg != "" {
+		p.children = slices.DeleteFunc(p.children, func(c child) bool {
+			return !hidden(c.name) && !isOneOf(c.name, lockfiles) && p.ignored.match(p.pkg+c.name, c.folder)
+		})
+	}
+	return []*projectFolder{p}
+}
+
+func (p *projectFolder) subfolders() []*projectFolder {
+	var folders []*projectFolder
+	for _, c := range p.children {
+		skipped := hidden(c.name) || generated(c.name) || isOneOf(c.name, "scripts vendor third_party testdata fixtures __fixtures__ Pods")
+		if c.folder && !c.link && !skipped && !p.has("SKILL.md") && (p.pkg != "" || !p.ignored.match(c.name, true)) {
+			folders = append(folders, &projectFolder{dir: c.path, pkg: p.pkg + c.name + "/", parent: p, ignored: p.ignored})
+		}
+	}
+	return folders
+}

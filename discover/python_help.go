@@ -1,0 +1,172 @@
+package discover
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// run follows a block as Python would when given --help, up to the first thing that
+// answers it or does real work. In doubt it is work: the script is then only untimed.
+func (m *pythonModule) run(block []*statement) verdict {
+	for i := range block {
+		if v := m.runStatement(block, i); v != harmless {
+			return v
+		}
+	}
+	return harmless
+}
+
+func (m *pythonModule) runStatement(block []*statement, i int) verdict {
+	st := block[i]
+	switch st.keyword() {
+	case "def", "import", "from":
+		return harmless
+	case "if", "elif":
+		if st.hasString("--help") && !st.hasName("not", "!") {
+			// Without an exit, only the branches not taken may follow.
+			alone := st.hasName("argv") && slices.Contains(m.top, block[len(block)-1]) || m.isMainBlock(block)
+			alone = alone && !slices.ContainsFunc(block[i+1:], func(next *statement) bool { return !next.at(0).is("elif") && !next.at(0).is("else") })
+			if m.run(st.body) != works && (alone || m.exits(st.body, true)) {
+				return helps
+			}
+			return works
+		}
+	}
+	if v := m.runCalls(st); v != harmless {
+		return v
+	}
+	v := m.run(st.body)
+	conditional := slices.Contains([]string{"if", "elif", "else", "except", "case"}, st.keyword()) && !st.hasName("__name__", "argv")
+	if v == helps && conditional {
+		return harmless
+	}
+	if st.keyword() == "try" && v == helps && swallowsExit(block[i+1:]) {
+		return works
+	}
+	return v
+}
+
+// isMainBlock reports whether block is the body of the module's last statement, a main guard.
+func (m *pythonModule) isMainBlock(block []*statement) bool {
+	last := m.top[len(m.top)-1]
+	return last.hasName("__name__") && len(last.body) > 0 && last.body[0] == block[0]
+}
+
+// swallowsExit reports whether the handlers after a try would catch a parser's exit and go on.
+func swallowsExit(after []*statement) bool {
+	for _, st := range after {
+		if st.keyword() != "except" {
+			break
+		}
+		if len(st.tokens) == 1 || st.hasName("SystemExit", "BaseException") {
+			return eachStatement(st.body, func(inner *statement) bool { return !inner.hasName("raise", "exit", "return") })
+		}
+	}
+	return false
+}
+
+// exits reports whether a block ends the program, itself or by a function that it calls.
+func (m *pythonModule) exits(block []*statement, outermost bool) bool {
+	return !eachStatement(block, func(st *statement) bool {
+		if st.hasName("exit", "SystemExit") || outermost && st.keyword() == "return" {
+			return false
+		}
+		function := m.definitions[st.keyword()]
+		return !outermost || function == nil || !m.exits(function.body, false)
+	})
+}
+
+// runCalls judges a statement's calls, the inner before the outer.
+func (m *pythonModule) runCalls(st *statement) verdict {
+	var open []int
+	for i := range st.tokens {
+		if st.tokens[i].is("(") {
+			open = append(open, i)
+		} else if n := len(open) - 1; n >= 0 && st.tokens[i].is(")") {
+			if name := st.callee(open[n]); name != "" {
+				if v := m.runCall(name, st.inside(open[n]), i == len(st.tokens)-1 && st.index("=") < 0 && st.body == nil); v != harmless {
+					return v
+				}
+			}
+			open = open[:n]
+		}
+	}
+	return harmless
+}
+
+// runCall judges one call. It is bare if its result is thrown away, so that it can
+// only be there for its effect.
+func (m *pythonModule) runCall(written string, inside tokens, bare bool) verdict {
+	name := m.resolve(written)
+	_, imported := m.aliases[firstPart(written)]
+	answers := func(ok bool) verdict {
+		if ok {
+			return helps
+		}
+		return works
+	}
+	if definition := m.definitions[lastPart(name)]; definition != nil && !imported && (written == lastPart(name) || !isParse(name) && m.made[firstPart(written)] != "argparse.ArgumentParser") {
+		if owner, _, args := m.commandDecorator(definition); isClick(owner) {
+			return answers(args.named["add_help_option"] == nil && !args.named["context_settings"].hasName("ignore_unknown_options") && !inside.at(0).is("["))
+		}
+		return m.runDefinition(definition)
+	}
+	switch {
+	case isParse(name):
+		// A list of its own makes a parser deaf to the command line.
+		deaf := inside.hasName("[") && !inside.hasName("argv")
+		return answers(m.parsers > 0 && !deaf && (m.mute <= 0 || m.made[firstPart(written)] != "" && !m.isMute(firstPart(written))))
+	case m.made[written] == "typer.Typer":
+		return answers(m.mute == 0)
+	case name == "typer.run" || name == "docopt.docopt":
+		return answers(!inside.hasName("False"))
+	case firstPart(name) == "getopt" && lastPart(name) != "GetoptError" && !inside.hasString("help"):
+		return works
+	case name == "input" || slices.ContainsFunc(pythonEffects(name, inside), func(p string) bool { return p != permissionRead }):
+		return works
+	case hasAnyPrefix(name, "sys.stdin.read", "time.sleep", "sqlite3.connect") || isOneOf(lastPart(name), "execute executemany executescript commit serve_forever"):
+		return works
+	}
+	maker := m.made[firstPart(written)]
+	if foreign := imported && m.isForeign(name) || !imported && maker != "" && m.isForeign(maker); foreign && bare {
+		return works
+	}
+	return harmless
+}
+
+func isParse(name string) bool {
+	return strings.Contains(name, ".") && isOneOf(lastPart(name), "parse_args parse_known_args parse_intermixed_args parse_known_intermixed_args")
+}
+
+// isMute reports whether a variable is ever given a parser with its help switched off.
+func (m *pythonModule) isMute(variable string) bool {
+	return m.made[variable] != "argparse.ArgumentParser" || !eachStatement(m.top, func(st *statement) bool {
+		return !st.at(0).is(variable) || !st.hasName("add_help", "prefix_chars")
+	})
+}
+
+// isForeign reports whether a full name is from a module whose effects are unknown.
+func (m *pythonModule) isForeign(name string) bool {
+	module := firstPart(name)
+	return slices.Contains(m.requires, module) && !isClick(module) && !isOneOf(module, "typer dotenv colorama rich loguru argcomplete")
+}
+
+func (m *pythonModule) runDefinition(definition *statement) verdict {
+	if v, ok := m.verdicts[definition]; ok {
+		return v
+	}
+	if m.depth >= textfile.MaxNesting {
+		return works
+	}
+	m.verdicts[definition] = harmless // while it calls itself
+	body := definition.body
+	if i := slices.IndexFunc(body, func(st *statement) bool { return st.at(1).is("__init__") }); i >= 0 && definition.keyword() == "class" {
+		body = body[i].body
+	}
+	m.depth++
+	m.verdicts[definition] = m.run(body)
+	m.depth--
+	return m.verdicts[definition]
+}

@@ -1,0 +1,330 @@
+package discover
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/plugins/plugins/internal/term"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// maxShellSource is how much of a shell script is parsed. The parser recurses, so
+// this bounds its stack.
+const maxShellSource = 64 << 10
+
+const (
+	networkPrograms = "aws az curl dig ftp gcloud gh gsutil helm kubectl nc ping rclone rsync scp sftp ssh terraform wget"
+	writingPrograms = "chmod chown cp dd gunzip gzip install ln mkdir mv rm rmdir tar tee touch truncate unzip zip"
+	readingPrograms = "cat cmp diff du find grep head ls md5sum sha256sum stat tail wc"
+	// quietPrograms change nothing outside the shell, unless their output is redirected.
+	quietPrograms = ": [ . awk basename break cat cd command continue cut date dirname echo exit expr false getopt getopts " +
+		"grep head hostname id popd printf pushd pwd readlink realpath return sed set shift shopt sort source tail test tput tr " +
+		"true type umask uname unset wc which whoami"
+	// systemPrograms come with every Unix, like those above, and are no dependency.
+	systemPrograms = "alias bash clear comm disown env eval exec fold hash kill let mapfile mktemp paste ps read readarray seq sh " +
+		"sleep sudo trap ulimit uniq wait xargs yes"
+)
+
+// shellScript is a parsed script with its functions.
+type shellScript struct {
+	facts
+	statements []*syntax.Stmt
+	functions  map[string]*syntax.Stmt
+	verdicts   map[string]verdict
+	depth      int
+}
+
+// parseShell returns the statements before the first that it cannot parse.
+func parseShell(text string) []*syntax.Stmt {
+	var statements []*syntax.Stmt
+	for st, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text[:min(len(text), maxShellSource)])) {
+		if err == nil {
+			statements = append(statements, st)
+		}
+	}
+	return statements
+}
+
+func analyzeShell(text string) facts {
+	sh := &shellScript{statements: parseShell(text), functions: map[string]*syntax.Stmt{}, verdicts: map[string]verdict{}}
+	sh.docs, sh.passive = headerComments(text, "#"), true
+	for _, st := range sh.statements {
+		if function, ok := st.Cmd.(*syntax.FuncDecl); ok && function.Name != nil {
+			sh.functions[function.Name.Value] = function.Body
+		} else if call, ok := st.Cmd.(*syntax.CallExpr); !ok || len(call.Args) > 0 {
+			_, declares := st.Cmd.(*syntax.DeclClause)
+			sh.passive = sh.passive && declares
+		}
+	}
+	for _, st := range sh.statements {
+		syntax.Walk(st, sh.note)
+	}
+	for _, name := range []string{"usage", "show_usage", "print_usage", "help", "show_help", "print_help"} {
+		if body := sh.functions[name]; body != nil {
+			sh.docs = append(sh.docs, printedText(body))
+		}
+	}
+	sh.help = sh.run(sh.statements) == helps
+	return sh.facts
+}
+
+// wordText returns a word's literal parts, without quotes.
+func wordText(word *syntax.Word) string {
+	var text strings.Builder
+	var add func([]syntax.WordPart)
+	add = func(parts []syntax.WordPart) {
+		for _, part := range parts {
+			switch part := part.(type) {
+			case *syntax.Lit:
+				text.WriteString(part.Value)
+			case *syntax.SglQuoted:
+				text.WriteString(part.Value)
+			case *syntax.DblQuoted:
+				add(part.Parts)
+			}
+		}
+	}
+	if word != nil {
+		add(word.Parts)
+	}
+	return text.String()
+}
+
+// commandWords returns a command's words, from the program that it finally runs.
+// That is "" if a variable names it.
+func commandWords(call *syntax.CallExpr) []string {
+	args := call.Args
+	for len(args) > 1 && isOneOf(args[0].Lit(), "exec sudo env nohup time command npx cross-env") && !strings.HasPrefix(args[1].Lit(), "-") {
+		for args = args[1:]; len(args) > 1 && strings.Contains(wordText(args[0]), "="); {
+			args = args[1:]
+		}
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = wordText(arg); i == 0 {
+			words[i] = arg.Lit()
+		}
+	}
+	return words
+}
+
+func writesFile(r *syntax.Redirect) bool {
+	writes := r.Op == syntax.RdrOut || r.Op == syntax.AppOut || r.Op == syntax.RdrAll || r.Op == syntax.AppAll || r.Op.String() == ">|"
+	return writes && !strings.HasPrefix(wordText(r.Word), "/dev/")
+}
+
+// note records what one node of the syntax tree shows.
+func (sh *shellScript) note(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Redirect:
+		if writesFile(node) {
+			sh.permissions = append(sh.permissions, permissionWrite)
+		} else if node.Op == syntax.RdrIn {
+			sh.permissions = append(sh.permissions, permissionRead)
+		}
+	case *syntax.CallExpr:
+		if words := commandWords(node); len(words) > 0 && sh.functions[words[0]] == nil {
+			sh.noteCommand(words)
+		}
+	case *syntax.CaseClause:
+		if !usesParameter(node.Word, "1", "cmd", "command", "action", "subcommand") {
+			break
+		}
+		for _, item := range node.Items {
+			if len(item.Patterns) == 0 {
+				continue
+			}
+			if action := wordText(item.Patterns[0]); isPlainWord(action) && action != "help" {
+				sh.actions = append(sh.actions, action)
+			}
+		}
+	}
+	return true
+}
+
+func isPlainWord(word string) bool {
+	return word != "" && word[0] >= 'a' && word[0] <= 'z' && isIdentifier(strings.ReplaceAll(word, "-", ""))
+}
+
+func (sh *shellScript) noteCommand(words []string) {
+	program := words[0]
+	switch {
+	case program == "source" || program == ".":
+		sh.imports = append(sh.imports, stem(path.Base(words[min(1, len(words)-1)])))
+	case isOneOf(program, writingPrograms) || editsInPlace(words):
+		sh.permissions = append(sh.permissions, permissionWrite)
+	case isOneOf(program, readingPrograms) && len(words) > 1:
+		sh.permissions = append(sh.permissions, permissionRead)
+	case isOneOf(program, quietPrograms) || isOneOf(program, readingPrograms) || isOneOf(program, systemPrograms):
+	default:
+		sh.permissions = append(sh.permissions, permissionExec)
+		if isPlainWord(program) && (!strings.Contains(program, "_") || len(sh.imports) == 0) {
+			sh.requires = append(sh.requires, program)
+		}
+	}
+	fetches := len(words) > 1 && isOneOf(program, "git docker npm pnpm yarn pip pip3 apt-get brew") &&
+		isOneOf(words[1], "clone fetch pull push install ci publish")
+	if fetches || isOneOf(program, networkPrograms) {
+		sh.permissions = append(sh.permissions, permissionNetwork)
+	}
+}
+
+func editsInPlace(words []string) bool {
+	return words[0] == "sed" && slices.ContainsFunc(words, func(word string) bool { return hasAnyPrefix(word, "-i", "--in-place") })
+}
+
+// anyNode reports whether a node of some type below root passes a test.
+func anyNode[T syntax.Node](root syntax.Node, test func(T) bool) (found bool) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		if typed, ok := node.(T); ok && !found {
+			found = test(typed)
+		}
+		return !found
+	})
+	return found
+}
+
+func usesParameter(node syntax.Node, names ...string) bool {
+	return anyNode(node, func(p *syntax.ParamExp) bool {
+		return p.Param != nil && slices.Contains(names, strings.ToLower(p.Param.Value))
+	})
+}
+
+// printedText returns what a usage function prints.
+func printedText(body *syntax.Stmt) string {
+	var lines []string
+	syntax.Walk(body, func(node syntax.Node) bool {
+		if r, ok := node.(*syntax.Redirect); ok && r.Hdoc != nil {
+			lines = append(lines, wordText(r.Hdoc))
+		} else if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "echo" {
+			lines = append(lines, strings.Join(commandWords(call)[1:], " "))
+		}
+		return true
+	})
+	return strings.Join(lines, "\n")
+}
+
+// run follows statements as the shell would when given --help, up to the first
+// thing that answers it or does real work.
+func (sh *shellScript) run(statements []*syntax.Stmt) verdict {
+	for _, st := range statements {
+		v := harmless
+		syntax.Walk(st, func(node syntax.Node) bool {
+			if v != harmless {
+				return false
+			}
+			if branch, ok := helpBranch(node); ok {
+				last := node == sh.statements[len(sh.statements)-1].Cmd
+				if v = works; sh.run(branch) != works && (last || sh.exits(branch, true)) {
+					v = helps
+				}
+				return false
+			}
+			switch node := node.(type) {
+			case *syntax.FuncDecl:
+				return false
+			case *syntax.Redirect:
+				if writesFile(node) {
+					v = works
+				}
+			case *syntax.CallExpr:
+				v = sh.runCommand(node)
+			}
+			return true
+		})
+		if v != harmless {
+			return v
+		}
+	}
+	return harmless
+}
+
+// helpBranch returns what a test of the arguments runs for --help.
+func helpBranch(node syntax.Node) ([]*syntax.Stmt, bool) {
+	isHelp := func(word *syntax.Word) bool {
+		return slices.Contains(strings.Split(strings.Trim(wordText(word), "^$()* "), "|"), "--help")
+	}
+	asks := func(test *syntax.Stmt) bool {
+		negated := test.Negated || anyNode(test, func(w *syntax.Word) bool { return w.Lit() == "!=" || w.Lit() == "!" }) ||
+			anyNode(test, func(t *syntax.BinaryTest) bool { return t.Op == syntax.TsNoMatch }) ||
+			anyNode(test, func(t *syntax.UnaryTest) bool { return t.Op == syntax.TsNot })
+		runs := anyNode(test, func(c *syntax.CallExpr) bool { return len(c.Args) > 0 && !isOneOf(c.Args[0].Lit(), "[ test") })
+		return !negated && !runs && anyNode(test, isHelp) && usesParameter(test, "1", "@", "*", "arg", "opt", "cmd", "command")
+	}
+	switch node := node.(type) {
+	case *syntax.IfClause:
+		return node.Then, len(node.Cond) == 1 && asks(node.Cond[0])
+	case *syntax.BinaryCmd:
+		_, chained := node.X.Cmd.(*syntax.BinaryCmd)
+		return []*syntax.Stmt{node.Y}, node.Op == syntax.AndStmt && (!chained || node.X.End().Offset()-node.X.Pos().Offset() < 256) && asks(node.X)
+	case *syntax.CaseClause:
+		for _, item := range node.Items {
+			if slices.ContainsFunc(item.Patterns, isHelp) {
+				return item.Stmts, true
+			}
+		}
+	}
+	return nil, false
+}
+
+func (sh *shellScript) runCommand(call *syntax.CallExpr) verdict {
+	words := commandWords(call)
+	if len(words) == 0 {
+		return harmless
+	}
+	program := words[0]
+	if body := sh.functions[program]; body != nil {
+		v, known := sh.verdicts[program]
+		if !known && sh.depth < textfile.MaxNesting {
+			sh.verdicts[program] = works // if it calls itself
+			sh.depth++
+			v, known = sh.run([]*syntax.Stmt{body}), true
+			sh.depth--
+			sh.verdicts[program] = v
+		}
+		if !known || v == helps && !usesParameter(call, "1", "@", "*") {
+			return works
+		}
+		return v
+	}
+	// A file that is sourced may do anything.
+	quiet := isOneOf(program, quietPrograms) && !isOneOf(program, "source .") && !editsInPlace(words)
+	if quiet || program == "git" && slices.Contains(words, "rev-parse") {
+		return harmless
+	}
+	return works
+}
+
+// exits reports whether statements end the script, themselves or by a function.
+func (sh *shellScript) exits(statements []*syntax.Stmt, outermost bool) bool {
+	return slices.ContainsFunc(statements, func(st *syntax.Stmt) bool {
+		return anyNode(st, func(call *syntax.CallExpr) bool {
+			if len(call.Args) == 0 {
+				return false
+			}
+			body := sh.functions[call.Args[0].Lit()]
+			return call.Args[0].Lit() == "exit" || outermost && body != nil && sh.exits([]*syntax.Stmt{body}, false)
+		})
+	})
+}
+
+// shellJoin returns a command that a POSIX shell splits into the same words.
+func shellJoin(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		switch {
+		case strings.ContainsFunc(word, term.Unsafe):
+			words[i], _ = syntax.Quote(word, syntax.LangBash) // fails only for a NUL, which no argument can hold
+		case word == "" || strings.ContainsFunc(word, func(r rune) bool {
+			return r < 0x80 && !isWordByte(byte(r)) && !strings.ContainsRune("-./:@%+,", r)
+		}):
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		default:
+			words[i] = word
+		}
+	}
+	return strings.Join(words, " ")
+}
