@@ -35,21 +35,13 @@ func (g Gate) Allow(m Manifest, code string) error {
 }
 
 func installQuestion(m Manifest, code string) string {
-	// A character that could hide part of the code is spelled out, not dropped.
-	var shown strings.Builder
-	for _, r := range strings.ReplaceAll(code, "\r\n", "\n") {
-		if term.Unsafe(r) && r != '\n' && r != '\t' {
-			fmt.Fprintf(&shown, "<%U>", r)
-		} else {
-			shown.WriteRune(r)
-		}
-	}
+	shown := term.Spelled(strings.ReplaceAll(code, "\r\n", "\n"))
 	args := "{}"
 	if m.Selftest != nil && len(m.Selftest.Args) > 0 {
 		args = term.Line(string(m.Selftest.Args))
 	}
 	return fmt.Sprintf("%s (%s): %s\n\n%s\n\nRun this code now with %s, and if it passes, install it as %s in place of any library tool of that name?",
-		m.Name, m.Runtime, term.Line(m.Description), strings.TrimRight(shown.String(), "\n"), args, m.Name)
+		m.Name, m.Runtime, term.Line(m.Description), strings.TrimRight(shown, "\n"), args, m.Name)
 }
 
 // Install adds a tool to the user's library, where the next route finds it. The

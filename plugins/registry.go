@@ -54,6 +54,8 @@ type Registry struct {
 	file    *db.Store
 	warned  sync.Map
 	meaning meaning
+	// lookedAt is when a session last looked at every file.
+	lookedAt atomic.Pointer[time.Time]
 }
 
 // Open opens a workspace's registry, creating or upgrading its database as

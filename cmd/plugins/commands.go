@@ -14,6 +14,7 @@ func (a *app) commands() []*cli.Command {
 		a.callCommand(),
 		a.reportCommand(),
 
+		a.serveCommand(),
 		a.connectCommand(),
 		a.hookCommand(),
 		a.installCommand(),

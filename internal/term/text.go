@@ -2,6 +2,7 @@
 package term
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -40,6 +41,20 @@ func Text(s string) string {
 		}
 		return r
 	}, s)
+}
+
+// Spelled is [Text] for what a person is to approve: a character that could hide
+// part of it is spelled out, not dropped.
+func Spelled(s string) string {
+	var shown strings.Builder
+	for _, r := range s {
+		if Unsafe(r) && r != '\n' && r != '\t' {
+			fmt.Fprintf(&shown, "<%U>", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
 
 // Line makes s safe to print as one line or one cell.

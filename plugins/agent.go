@@ -1,0 +1,234 @@
+package plugins
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/exec"
+	"github.com/plugins/plugins/internal/config"
+	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/term"
+)
+
+// viaServe marks the runs that an agent asked for.
+const viaServe = "serve"
+
+// scriptSchema is what an agent gives a tool that takes a command line.
+const scriptSchema = `{"type":"object","properties":{"args":{"type":"array","items":{"type":"string"}},"stdin":{"type":"string"}},"additionalProperties":false}`
+
+// RunOptions configure [Session.Run].
+type RunOptions struct {
+	// Route is the id of the route that chose the tool.
+	Route string
+	// ReadOnly refuses an MCP tool that its server does not mark read-only, and
+	// runs any other program in the sandbox, with nothing granted.
+	ReadOnly bool
+	// SkillOnly refuses all but skills.
+	SkillOnly bool
+	// Confirm asks the person about a tool that the config's permissions mark
+	// "ask". If it is nil, such a tool is refused.
+	Confirm func(question string) bool
+	// Progress gets an MCP tool's reports.
+	Progress func(progress, total float64, message string)
+}
+
+// RunResult is what a tool gave. Which fields are set depends on its kind.
+type RunResult struct {
+	// MCP is an MCP server's result object, byte for byte.
+	MCP json.RawMessage
+	// JSON is the answer of another tool that takes JSON.
+	JSON json.RawMessage
+	// Skill is a skill, which is now active.
+	Skill *Skill
+	// Stdout and Stderr are a script's output. For a catalog entry, Stdout has
+	// the instructions.
+	Stdout, Stderr string
+}
+
+// Run runs any tool on a model's initiative, and records how it went. Unlike
+// [Registry.Exec] it needs trust for a workspace's own tools, and obeys the
+// config's permissions. A script's arguments are {"args": [...], "stdin": "..."}.
+//
+// A tool that ran and failed has both a result and an error.
+func (s *Session) Run(ctx context.Context, name string, arguments json.RawMessage, options RunOptions) (*RunResult, error) {
+	job, entries, err := s.reg.newJob(ctx, viaServe, []string{name}, ExecOptions{Route: options.Route})
+	if fault.Code(err) == fault.ToolNotFound {
+		return nil, s.reg.notOffered(ctx, name)
+	} else if err != nil {
+		return nil, err
+	}
+	e := entries[0]
+	if err := s.screen(job.st, e, options); err != nil {
+		return nil, err
+	}
+	if len(arguments) == 0 {
+		arguments = json.RawMessage("{}")
+	}
+	call, err := job.prepareForAgent(ctx, e, arguments, options)
+	if err == nil {
+		// The person is asked last, and so only about what would really run.
+		err = job.st.consent(e, arguments, options.Confirm)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case isSkill(e):
+		skill, err := s.Activate(ctx, e.ID)
+		return &RunResult{Skill: skill}, err
+	case !e.Runnable():
+		return &RunResult{Stdout: instructions(e)}, nil
+	}
+	return job.runForAgent(ctx, e, call)
+}
+
+// screen refuses what the agent may not use at all.
+func (s *Session) screen(st *state, e *db.Entry, options RunOptions) error {
+	switch {
+	case st.config.Permission(e) == config.Deny:
+		return fault.New(fault.Denied, "the config's permissions deny %s", e.Name)
+	case e.Status == db.StatusDisabled:
+		return fault.New(fault.Denied, "%s is switched off, or for a person only", e.Name)
+	case options.SkillOnly && !isSkill(e):
+		return fault.New(fault.ToolNotFound, "%s is not a skill; use call", e.Name)
+	case st.awaitsTrust(e):
+		return fault.New(fault.Untrusted, "%s comes from a workspace that is not trusted; ask the user to run, in %s: plugins trust", e.Name, s.reg.places.Root)
+	}
+	return s.admit(e)
+}
+
+// awaitsTrust reports whether only the user may start a tool. A skill starts nothing.
+func (st *state) awaitsTrust(e *db.Entry) bool {
+	return e.Scope == db.ScopeProject && e.Runnable() && !st.config.Trusted
+}
+
+// consent gets the person's answer where the permissions want it.
+func (st *state) consent(e *db.Entry, arguments json.RawMessage, confirm func(string) bool) error {
+	if st.config.Permission(e) != config.Ask {
+		return nil
+	}
+	if confirm == nil {
+		return fault.New(fault.Denied, "the config's permissions say to ask the user before %s runs, and this client cannot ask", e.Name)
+	}
+	var shown bytes.Buffer
+	if err := json.Compact(&shown, arguments); err != nil {
+		return fault.New(fault.InvalidInput, "the input for %s is not JSON: %w", e.Name, err)
+	}
+	question := fmt.Sprintf("Let the agent use %s (%s) with these arguments?\n\n%s", e.Name, e.File, shown.Bytes())
+	if !confirm(term.Spelled(question)) {
+		return fault.New(fault.Denied, "the user declined to let %s run", e.Name)
+	}
+	return nil
+}
+
+func (j *job) prepareForAgent(ctx context.Context, e *db.Entry, arguments json.RawMessage, options RunOptions) (call exec.Call, err error) {
+	switch {
+	case takesJSON(e):
+		j.Input = arguments
+	case e.Runnable():
+		if j.Args, j.Input, err = commandLine(e, arguments); err != nil {
+			return call, err
+		}
+	}
+	if call, err = j.prepare(ctx, e); err != nil {
+		return call, err
+	}
+	call.Progress = options.Progress
+	switch server := e.Launch.MCP; {
+	case !options.ReadOnly || !e.Runnable():
+	case server == nil:
+		if err := exec.CanSandbox(); err != nil {
+			return call, fault.New(fault.NoSandbox, "%s cannot be kept from writing: %w; use call", e.Name, err)
+		}
+		call.Sandbox = new(exec.Sandbox)
+	case !server.ReadOnly:
+		return call, fault.New(fault.Denied, "%s is not marked read-only; use call", e.Name)
+	}
+	return call, nil
+}
+
+// commandLine reads arguments that follow [scriptSchema].
+func commandLine(e *db.Entry, arguments json.RawMessage) (args []string, stdin []byte, err error) {
+	described := *e
+	described.InputSchema = json.RawMessage(scriptSchema)
+	if _, err := jsonInput(&described, arguments, nil); err != nil {
+		return nil, nil, err
+	}
+	var given struct {
+		Args  []string
+		Stdin *string
+	}
+	if err := json.Unmarshal(arguments, &given); err != nil {
+		return nil, nil, err
+	}
+	// Left to the system, this would count as the tool's failure to start.
+	if slices.ContainsFunc(given.Args, func(arg string) bool { return strings.ContainsRune(arg, 0) }) {
+		return nil, nil, fault.New(fault.InvalidInput, "an argument for %s holds a NUL character", e.Name)
+	}
+	if given.Stdin != nil {
+		stdin = []byte(*given.Stdin)
+	}
+	return given.Args, stdin, nil
+}
+
+func (j *job) runForAgent(ctx context.Context, e *db.Entry, call exec.Call) (*RunResult, error) {
+	if e.Launch.MCP != nil {
+		outcome := j.run(ctx, e, call)
+		return &RunResult{MCP: outcome.Result}, named(e, outcome.Err)
+	}
+	var stdout, stderr exec.Capture
+	call.Stdout, call.Stderr = &stdout, &stderr
+	outcome := j.run(ctx, e, call)
+	if outcome.Err != nil && call.Sandbox != nil && fault.Code(outcome.Err) == fault.ToolFailed {
+		outcome.Err = fmt.Errorf("%w (it ran in the sandbox)", outcome.Err)
+	}
+	return &RunResult{JSON: outcome.Result, Stdout: string(stdout.Bytes()), Stderr: string(stderr.Bytes())}, named(e, outcome.Err)
+}
+
+func named(e *db.Entry, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", e.Name, err)
+}
+
+// notOffered is [notFound] for an agent, who is told of no tool that it may not use.
+func (r *Registry) notOffered(ctx context.Context, name string) error {
+	st, err := r.load(ctx)
+	if err != nil {
+		return err
+	}
+	offered, _, err := st.sift(ctx)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(offered))
+	for i, e := range offered {
+		names[i] = e.Name
+	}
+	if near := nearest(name, names); len(near) > 0 {
+		return fault.New(fault.ToolNotFound, "no tool is named %q; did you mean %s?", name, strings.Join(near, ", "))
+	}
+	return fault.New(fault.ToolNotFound, "no tool is named %.100q; use route to find one", name)
+}
+
+// sift returns the available entries that an agent is offered, and the keys of
+// those that the permissions deny.
+func (st *state) sift(ctx context.Context) (offered []*db.Entry, denied []int64, err error) {
+	err = st.store.Read(ctx, func(tx *db.Tx) (err error) {
+		offered, err = tx.Listing()
+		return err
+	})
+	offered = slices.DeleteFunc(offered, func(e *db.Entry) bool {
+		deny := st.config.Permission(e) == config.Deny
+		if deny {
+			denied = append(denied, e.Key)
+		}
+		return deny
+	})
+	return offered, denied, err
+}

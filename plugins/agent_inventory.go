@@ -1,0 +1,87 @@
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/plugins/plugins/db"
+)
+
+const (
+	// inventoryBytes keeps the inventory a small, fixed cost in an agent's context.
+	inventoryBytes = 400
+	// longestListed bounds a name in the inventory.
+	longestListed = 40
+)
+
+// Inventory returns one line, of at most 400 bytes, that says what an agent can
+// reach: how many tools, then servers and plugins by size, scripts and skills.
+func (r *Registry) Inventory(ctx context.Context) (string, error) {
+	st, err := r.current(ctx)
+	if err != nil {
+		return "", err
+	}
+	offered, _, err := st.sift(ctx)
+	return inventory(offered), err
+}
+
+func inventory(entries []*db.Entry) string {
+	if len(entries) == 0 {
+		return "no tools yet"
+	}
+	line := fmt.Sprintf("%d tools", len(entries))
+	if len(entries) == 1 {
+		line = "1 tool"
+	}
+	// The shelves take turns, so that a hundred skills do not hide the one server.
+	const more = " and more"
+	shelves, separator := shelve(entries), ": "
+	for turn, listed := 0, true; listed; turn++ {
+		listed = false
+		for _, shelf := range shelves {
+			if turn >= len(shelf) {
+				continue
+			}
+			if len(line)+len(separator)+len(shelf[turn])+len(more) > inventoryBytes {
+				return line + more
+			}
+			line, separator, listed = line+separator+shelf[turn], ", ", true
+		}
+	}
+	return line
+}
+
+// shelve returns the labels of the groups, largest first, and the names of the
+// other entries by kind.
+func shelve(entries []*db.Entry) [][]string {
+	sizes, loose := make(map[string]int), make(map[string][]string)
+	for _, e := range entries {
+		switch {
+		case !plainName(cmp.Or(e.Group, e.Name)):
+		case e.Group != "":
+			sizes[e.Group]++
+		default:
+			loose[e.Kind] = append(loose[e.Kind], e.Name)
+		}
+	}
+	groups := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
+	for i, group := range groups {
+		if sizes[group] > 1 {
+			groups[i] = fmt.Sprintf("%s (%d)", group, sizes[group])
+		}
+	}
+	return [][]string{groups, loose[db.KindExternal], loose[db.KindScript], loose[db.KindSkill]}
+}
+
+// plainName reports whether a name is fit for a tool's description, which a model
+// believes and where a cloned repository's file names would otherwise land whole.
+func plainName(name string) bool {
+	return len(name) <= longestListed && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" _-.:/@", r)
+	})
+}

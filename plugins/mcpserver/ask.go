@@ -1,0 +1,55 @@
+package mcpserver
+
+import (
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/fault"
+)
+
+const consentKey = "consent"
+
+// consent puts a question to the person behind a client. The first pass through
+// a call stops at the question, and the call is made again with the answer: by a
+// modern client itself, and by the SDK on behalf of an older one.
+type consent struct {
+	request *mcp.CallToolRequest
+	salt    string
+	// open is the question that the request does not answer, if one came up.
+	open string
+}
+
+// confirm returns the function that asks, or nil if the client cannot.
+func (c *consent) confirm() func(question string) bool {
+	can := c.request.ClientCapabilities()
+	// A client that names no mode has forms, which once were the only one.
+	if can == nil || can.Elicitation == nil || can.Elicitation.Form == nil && can.Elicitation.URL != nil {
+		return nil
+	}
+	return func(question string) bool {
+		answer, answered := c.request.Params.InputResponses[consentKey].(*mcp.ElicitResult)
+		if !answered || c.request.Params.RequestState != c.state(question) {
+			c.open = question
+			return false
+		}
+		return answer.Action == "accept"
+	}
+}
+
+// state ties an answer to its question, which shows all that is to be run.
+func (c *consent) state(question string) string { return db.Digest(c.salt, question) }
+
+// ask returns the result that carries the open question.
+func (c *consent) ask() (*mcp.CallToolResult, error) {
+	if c.request.Params.RequestState != "" {
+		return nil, fault.New(fault.Denied, "the user's answer was to another question, as when the tool changes meanwhile; call again")
+	}
+	return &mcp.CallToolResult{
+		RequestState: c.state(c.open),
+		InputRequests: mcp.InputRequestMap{consentKey: &mcp.ElicitParams{
+			Mode: "form", Message: c.open, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
+		}},
+	}, nil
+}

@@ -1,0 +1,67 @@
+package mcpserver
+
+import (
+	"context"
+	"math"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugins/plugins/internal/term"
+	"github.com/plugins/plugins/plugins"
+)
+
+// longestDescription bounds a link's description, in columns. Some servers write pages.
+const longestDescription = 1000
+
+type routeInput struct {
+	Request string   `json:"request" jsonschema_description:"The task in plain words"`
+	Needs   []string `json:"needs,omitempty" jsonschema_description:"Its steps, if it has several"`
+	Cwd     string   `json:"cwd,omitempty" jsonschema_description:"Your working folder, if you have moved"`
+}
+
+func (in routeInput) folder(*session) string { return in.Cwd }
+
+// routeOutput is the command line's route, made fit for a model's context.
+type routeOutput struct {
+	*plugins.Route
+	Chain  []link   `json:"chain"`
+	Ranked []ranked `json:"ranked"`
+	// Note says what to do about uncovered needs.
+	Note string `json:"note,omitempty"`
+}
+
+type link struct {
+	plugins.Link
+	// ReadOnly is true if call_read takes the tool on its server's word.
+	ReadOnly bool `json:"read_only,omitempty"`
+}
+
+type ranked struct {
+	Name  string  `json:"name"`
+	Score float64 `json:"score"`
+}
+
+func (s *Server) route(ctx context.Context, v *visit, in routeInput) (*mcp.CallToolResult, error) {
+	route, err := v.agent.Route(ctx, in.Request, plugins.RouteOptions{Needs: in.Needs, Dir: v.dir})
+	if err != nil {
+		return nil, err
+	}
+	v.session.beginTurn(routed{route.ID, v.dir}, v.registry.Workspace())
+	out := routeOutput{Route: route, Chain: make([]link, len(route.Chain)), Ranked: make([]ranked, len(route.Ranked))}
+	for i, l := range route.Chain {
+		l.Description = term.Cut(l.Description, longestDescription)
+		out.Chain[i] = link{l, l.Entry.Launch.MCP != nil && l.Entry.Launch.MCP.ReadOnly}
+	}
+	for i, r := range route.Ranked {
+		out.Ranked[i] = ranked{r.Name, rounded(r.Score)}
+	}
+	if len(route.Uncovered) > 0 {
+		out.Note = "No tool here does what is uncovered: do that yourself."
+		if s.options.AllowInstall {
+			out.Note += " If it will come up again, add a tool with install_plugin."
+		}
+	}
+	return structured(out)
+}
+
+func rounded(x float64) float64 { return math.Round(x*100) / 100 }
