@@ -3,7 +3,6 @@ package plugins
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,9 +23,6 @@ func sightings(calls []hook.Call, home string) (seen []sighting) {
 		if call.Tool != "" || call.Skill != "" {
 			seen = append(seen, sighting{Call: call})
 			continue
-		}
-		if call.Dir == "" {
-			call.Dir, _ = os.Getwd()
 		}
 		targets, timed := hook.Targets(call, home)
 		if !timed {

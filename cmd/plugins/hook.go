@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/plugins/plugins/internal/hook"
-	"github.com/plugins/plugins/internal/places"
 	"github.com/plugins/plugins/internal/term"
 	"github.com/plugins/plugins/internal/textfile"
 	"github.com/plugins/plugins/plugins"
@@ -60,11 +59,11 @@ func (a *app) hook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	reply, err := within(ctx, func() (string, error) { return plugins.Hook(ctx, client, event, options) })
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return errors.Join(errors.New("out of time"), scanLater(client, event, options))
+	reply, err := within(ctx, func() (plugins.HookReply, error) { return plugins.Hook(ctx, client, event, options) })
+	_, _ = io.WriteString(a.stdout, reply.Text)
+	if reply.ScanDue || err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return errors.Join(err, scanLater(client, event, options))
 	}
-	_, _ = io.WriteString(a.stdout, reply)
 	return err
 }
 
@@ -98,9 +97,9 @@ func scanLater(client string, data []byte, options plugins.Options) error {
 	if err != nil {
 		return err
 	}
-	if event, err := hook.Parse(client, data); err == nil && options.Dir == "" && event.Dir != "" {
-		options.Dir = places.Workspace(event.Dir)
+	if event, err := hook.Parse(client, data); err == nil && options.Dir == "" {
+		options.Dir = event.Workspace()
 	}
 	// It has none of our streams, so the client does not wait for it.
-	return exec.Command(self, "scan", "-C", options.Dir, "--db", options.DB).Start()
+	return exec.Command(self, "scan", "-C="+options.Dir, "--db="+options.DB).Start()
 }

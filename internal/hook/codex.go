@@ -18,12 +18,14 @@ type codexFields struct {
 	Transcript string `json:"transcript_path"`
 	Turn       string `json:"turn_id"`
 	Call       string `json:"tool_use_id"`
+	Dir        string `json:"-"`
 }
 
 // codex reads an event of Codex. Its events have no exit code and no duration,
 // and a failed MCP call has no event, so calls are read from its transcript.
 func codex(f fields) Event {
 	more := pick[codexFields](f.data)
+	more.Dir = f.Dir
 	switch f.Name {
 	case "UserPromptSubmit":
 		return prompted(f)
@@ -77,14 +79,14 @@ func codexCalls(more codexFields) (calls []Call) {
 			}
 		}](line).Payload
 		if payload.Turn == more.Turn && (id == "" || payload.Item.ID == id) {
-			calls = append(calls, payload.Item.event(more.Turn).Calls...)
+			calls = append(calls, payload.Item.event(more.Turn, more.Dir).Calls...)
 		}
 	}
 	return calls
 }
 
-func (item codexItem) event(turn string) Event {
-	c := Call{ID: turn + item.ID}
+func (item codexItem) event(turn, dir string) Event {
+	c := Call{ID: turn + item.ID, Dir: dir}
 	// A command that ends before Codex starts to wait for it is given no time at all.
 	if ms := (item.Duration.Secs*time.Second + item.Duration.Nanos).Milliseconds(); ms > 0 {
 		c.MS = &ms

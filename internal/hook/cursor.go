@@ -7,29 +7,23 @@ import (
 )
 
 type cursorFields struct {
-	Roots   []string `json:"workspace_roots"`
 	Output  string   `json:"tool_output"`
 	MS      *float64 `json:"duration"`
 	Message string   `json:"error_message"`
 	Failure string   `json:"failure_type"`
 }
 
-// cursor reads an event of Cursor, which runs the user's hooks outside the workspace.
-func cursor(f fields) (event Event) {
-	more := pick[cursorFields](f.data)
-	if f.Dir == "" && len(more.Roots) > 0 {
-		f.Dir = more.Roots[0]
-	}
+// cursor reads an event of Cursor.
+func cursor(f fields) Event {
 	switch f.Name {
 	case "beforeSubmitPrompt":
-		event = Event{Prompt: f.Prompt, Reply: func(hint string) string {
+		return Event{Prompt: f.Prompt, Reply: func(hint string) string {
 			return jsonLine(map[string]any{"continue": true, "additional_context": hint})
 		}}
 	case "postToolUse", "postToolUseFailure":
-		event = cursorCall(f, more)
+		return cursorCall(f, pick[cursorFields](f.data))
 	}
-	event.Dir = f.Dir
-	return event
+	return Event{}
 }
 
 func cursorCall(f fields, more cursorFields) Event {

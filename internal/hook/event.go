@@ -3,7 +3,6 @@
 package hook
 
 import (
-	"cmp"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -11,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/plugins/plugins/internal/fault"
+	"github.com/plugins/plugins/internal/places"
 )
 
 // Event is what a client said, in terms that all clients share.
 type Event struct {
-	// Dir is the agent's working folder, if the client gave one.
+	// Dir is the agent's working folder with its links resolved, else the current one.
 	Dir string
 	// Prompt is what the user typed, and Reply wraps a hint for it.
 	Prompt string
@@ -23,6 +23,9 @@ type Event struct {
 	// Calls are those that have ended in a way that says something about the tool.
 	Calls []Call
 }
+
+// Workspace returns the workspace that the agent is in.
+func (e Event) Workspace() string { return places.Workspace(e.Dir) }
 
 // Call is one finished use of a shell, a skill or an MCP tool.
 type Call struct {
@@ -53,6 +56,8 @@ type fields struct {
 	Tool     string          `json:"tool_name"`
 	Input    json.RawMessage `json:"tool_input"`
 	Response json.RawMessage `json:"tool_response"`
+	// Roots is what Cursor has for a folder: it runs the user's hooks outside the workspace.
+	Roots []string `json:"workspace_roots"`
 	// Interrupt is true if the user stopped the call.
 	Interrupt bool `json:"is_interrupt"`
 
@@ -72,8 +77,16 @@ func Parse(client string, data []byte) (Event, error) {
 	if err := json.Unmarshal(data, &f); err != nil {
 		return Event{}, fault.New(fault.InvalidInput, "read the event: %w", err)
 	}
+	if f.Dir == "" && len(f.Roots) > 0 {
+		f.Dir = f.Roots[0]
+	} else if !filepath.IsAbs(f.Dir) {
+		f.Dir, _ = filepath.Abs(f.Dir)
+	}
+	if dir, err := filepath.EvalSymlinks(f.Dir); err == nil {
+		f.Dir = dir
+	}
 	event := read(f)
-	event.Dir = cmp.Or(event.Dir, f.Dir)
+	event.Dir = f.Dir
 	if f.Interrupt {
 		event.Calls = nil
 	}

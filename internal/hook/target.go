@@ -144,10 +144,10 @@ func option(args []string, names ...string) (value string, n int) {
 }
 
 // operands follows the options that change the folder, drops the harmless ones
-// and returns the other arguments up to "--". Any other option may select another
+// and returns the other arguments. Any other option may select another
 // file, or only pretend to run.
 func operands(args []string, dir string, chdir, harmless []string) (rest []string, _ string) {
-	for len(args) > 0 && args[0] != "--" {
+	for len(args) > 0 {
 		if to, n := option(args, chdir...); n > 0 {
 			dir, args = resolve(dir, to), args[n:]
 			continue
@@ -164,7 +164,7 @@ func isOption(arg string) bool { return strings.HasPrefix(arg, "-") }
 
 func makeTargets(args []string, dir string) []Target {
 	// The empty word is what remains of the number in "-j 4".
-	harmless := []string{"", "-j", "--jobs", "-s", "--silent", "-k", "-B", "--no-print-directory"}
+	harmless := []string{"", "--", "-j", "--jobs", "-s", "--silent", "-k", "-B", "--no-print-directory"}
 	names, dir := operands(args, dir, []string{"-C", "--directory"}, harmless)
 	if slices.ContainsFunc(names, isOption) {
 		return nil
@@ -173,7 +173,7 @@ func makeTargets(args []string, dir string) []Target {
 }
 
 func justRecipe(args []string, dir string) []Target {
-	names, dir := operands(args, dir, nil, []string{"-q", "--quiet", "--yes"})
+	names, dir := operands(args, dir, nil, []string{"--", "-q", "--quiet", "--yes"})
 	at := slices.IndexFunc(names, func(name string) bool { return isOption(name) || !strings.Contains(name, "=") })
 	if at < 0 || isOption(names[at]) {
 		return nil
@@ -182,6 +182,9 @@ func justRecipe(args []string, dir string) []Target {
 }
 
 func packageScript(manager string, args []string, dir string) []Target {
+	if at := slices.Index(args, "--"); at >= 0 {
+		args = args[:at]
+	}
 	words, dir := operands(args, dir, []string{"--prefix", "--dir", "--cwd", "-C"}, []string{"-s", "--silent", "--if-present"})
 	explicit := len(words) > 0 && (words[0] == "run" || words[0] == "run-script")
 	if explicit {
