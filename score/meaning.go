@@ -1,7 +1,10 @@
 package score
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/plugins/plugins/db"
@@ -19,11 +22,28 @@ type Encoder struct {
 // viewBytes is how much of a tool's text goes into one vector.
 const viewBytes = 600
 
-// views returns the texts whose vectors stand for an entry.
-func views(e *db.Entry) []string {
+// maxActions is how many of a tool's actions get a vector of their own.
+const maxActions = 12
+
+// view is one thing that a tool does. Its vector is mostly that of the text, and
+// partly that of the title, which a long text would drown.
+type view struct{ title, text string }
+
+// views returns the tool as a whole, and each action that its body has a line for.
+func views(e *db.Entry) []view {
 	name, _, _ := strings.Cut(e.Name, "@")
 	name = words.Spaced(name)
-	return []string{words.Clip(name+": "+e.Description, viewBytes)}
+	list := []view{{name, words.Clip(name+": "+e.Description, viewBytes)}}
+	for line := range strings.Lines(e.Body) {
+		if action, help, ok := strings.Cut(line, ": "); ok && len(list) <= maxActions && slices.Contains(e.Actions, action) {
+			title := name + " " + words.Spaced(action)
+			list = append(list, view{title, words.Clip(title+": "+strings.TrimSpace(help)+". "+e.Description, viewBytes)})
+		}
+	}
+	if viewMode > 0 && e.Source == db.SourceScript && len(e.Body) > len(e.Description)+20 {
+		list = append(list, view{name, words.Clip(name+": "+e.Body, viewBytes)})
+	}
+	return list
 }
 
 // Embed is a seam.
@@ -36,31 +56,67 @@ var Embed = func(ctx context.Context, e Encoder, texts []string) ([][]byte, erro
 	return packed, err
 }
 
-// matchMeaning mixes each text's fit by meaning into its fit.
+// maxKeywords is how many words of a request get a vector of their own.
+const maxKeywords = 32
+
+// keywords returns the words of a request that say most about the job.
+func (s *Search) keywords(f *Fits) []term {
+	list := slices.DeleteFunc(slices.Clone(f.terms), func(t term) bool { return t.detail || words.IsLight(t.word) })
+	slices.SortStableFunc(list, func(a, b term) int { return cmp.Compare(b.count, a.count) })
+	return list[:min(maxKeywords, len(list))]
+}
+
+// matchMeaning mixes each text's fit by meaning into its fit. A text is compared
+// as a whole and word by word, as one vector blurs a text that says several things.
 func (s *Search) matchMeaning(ctx context.Context, all []*Fits) error {
-	v := s.sources.Vectors
-	texts := make([]string, len(all))
-	for i, f := range all {
-		texts[i] = f.text
+	v, keywords := s.sources.Vectors, s.keywords(all[0])
+	var texts []string
+	for _, f := range all {
+		texts = append(texts, f.text)
+	}
+	for _, t := range keywords {
+		texts = append(texts, t.word)
 	}
 	vectors, err := Embed(ctx, v.encoder, texts)
 	if err != nil {
 		return err
 	}
+	likeness := s.compare(vectors)
 	for i, f := range all {
-		f.vector, f.meaning = vectors[i], make([]float32, len(s.hidden))
-	}
-	for key, vector := range v.all() {
-		if slot, ok := s.slot(key); ok {
-			for _, f := range all {
-				f.meaning[slot] = max(f.meaning[slot], v.likeness(f.vector, vector))
+		f.vector, f.meaning = vectors[i], likeness[i]
+		echoes := make([]float32, len(s.hidden))
+		n := 0.0
+		for k, keyword := range keywords {
+			if !slices.ContainsFunc(f.terms, func(t term) bool { return t.stem() == keyword.stem() }) {
+				continue
+			}
+			n++
+			for slot, like := range likeness[len(all)+k] {
+				like = max(0, like-float32(echoFrom))
+				echoes[slot] += like * like
 			}
 		}
-	}
-	for _, f := range all {
-		for slot, meaning := range f.meaning {
-			f.fit[slot] = float32(wordShare)*f.words[slot] + float32(1-wordShare)*meaning
+		scale := echoWeight / math.Pow(max(1, n)/4, echoPower)
+		for slot, echo := range echoes {
+			f.meaning[slot] = (f.meaning[slot] + float32(scale*math.Sqrt(float64(echo)))) / float32(1+echoWeight/2)
+			f.fit[slot] = float32(wordShare)*f.words[slot] + float32(1-wordShare)*f.meaning[slot]
 		}
 	}
 	return nil
+}
+
+// compare returns each vector's likeness to each tool's nearest view.
+func (s *Search) compare(vectors [][]byte) [][]float32 {
+	likeness := make([][]float32, len(vectors))
+	for i := range likeness {
+		likeness[i] = make([]float32, len(s.hidden))
+	}
+	for key, view := range s.sources.Vectors.all() {
+		if slot, ok := s.slot(key); ok {
+			for i, vector := range vectors {
+				likeness[i][slot] = max(likeness[i][slot], s.sources.Vectors.likeness(vector, view))
+			}
+		}
+	}
+	return likeness
 }

@@ -2,10 +2,10 @@ package score
 
 // How a term is weighed in an entry. A word of the description counts 1.
 var (
-	nameWeight      = 2.0
+	nameWeight      = 3.0
 	actionWeight    = 1.0
 	groupWeight     = 0.5
-	parameterWeight = 0.4
+	parameterWeight = 0.5
 	bodyWeight      = 0.4
 	usualLength     = 12.0
 	lengthShare     = 0.4
@@ -16,7 +16,7 @@ var (
 var (
 	priorTools    = 50.0
 	lightWeight   = 0.4
-	detailWeight  = 0.5
+	detailWeight  = 0.8
 	unknownDetail = 0.2
 	unknownWeight = 1.0
 	synonymWeight = 0.6
@@ -28,10 +28,14 @@ var (
 
 // How the evidence adds up to a fit.
 var (
-	wordShare  = 0.35
-	viewWeight = 0.9
-	pastFrom   = 0.4
-	pastWords  = 0.3
-	recalled   = 12.0
-	pastWeight = 0.6
+	wordShare   = 0.45
+	titleWeight = 0.5
+	viewMode    = 0.0
+	echoFrom    = 0.3
+	echoWeight  = 0.5
+	echoPower   = 0.0
+	pastFrom    = 0.4
+	pastWords   = 0.3
+	recalled    = 12.0
+	pastWeight  = 0.6
 )

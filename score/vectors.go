@@ -99,7 +99,8 @@ func (ix *VectorIndex) Embed(ctx context.Context, store *db.Store, encoder Encod
 type embedding struct {
 	*Vectors
 	complete bool
-	// stale holds the indexes of the blocks to make, and texts what goes into them.
+	// stale holds the indexes of the blocks to make, and texts the text and
+	// the title of each view that goes into them.
 	stale  []int
 	texts  []string
 	owners []owner
@@ -140,8 +141,8 @@ func (j *embedding) planBlock(tx *db.Tx, i int) error {
 		if !routable(e) {
 			continue
 		}
-		for _, text := range views(e) {
-			j.texts, j.owners = append(j.texts, text), append(j.owners, owner{i, byte(e.Key - j.blocks[i].Block)})
+		for _, v := range views(e) {
+			j.texts, j.owners = append(j.texts, v.text, v.title), append(j.owners, owner{i, byte(e.Key - j.blocks[i].Block)})
 		}
 	}
 	return err
@@ -154,7 +155,7 @@ func (j *embedding) run(ctx context.Context, progress func(done, total int)) err
 	}
 	for i, o := range j.owners {
 		b := &j.blocks[o.block]
-		b.Vectors = append(append(b.Vectors, o.offset), vectors[i]...)
+		b.Vectors = append(append(b.Vectors, o.offset), model.Blend(vectors[2*i], vectors[2*i+1], float32(titleWeight))...)
 	}
 	j.set.Unrelated, j.set.Matching, err = j.encoder.gauge(ctx)
 	return err
