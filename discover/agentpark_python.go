@@ -3,7 +3,6 @@ package discover
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -71,7 +70,7 @@ func (p *agentParkPlugin) module(file, prefix string) []*db.Entry {
 	if err != nil {
 		return unread(e, err)
 	}
-	e.Content, e.Launch = db.Digest(text), db.Launch{Protocol: db.ProtocolPython, Argv: []string{"python3", file}}
+	e.Content, e.Launch = db.Digest(text), db.Launch{Protocol: db.ProtocolPython, Argv: []string{p.python(), file}}
 	e.Invoke = "import " + oneLine(e.Path, maxDescription)
 
 	var probe ModuleProbe
@@ -87,7 +86,7 @@ func (p *agentParkPlugin) module(file, prefix string) []*db.Entry {
 
 func (p *agentParkPlugin) declaredTools(module *db.Entry, probe ModuleProbe, prefix string) (tools []*db.Entry, err error) {
 	if probe.Code != "" {
-		return nil, fault.New(probe.Code, "%w", errors.New(probe.Failure))
+		return nil, fault.New(probe.Code, "%s", probe.Failure)
 	}
 	var declarations []declaration
 	value, err := shape.Parse(probe.Tools)

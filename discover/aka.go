@@ -142,7 +142,7 @@ func (l *akaLoader) tool(field, name string, tool AKATool) error {
 		return fmt.Errorf("%s.command: expected a program and its arguments, found no program", field)
 	}
 	argv := slices.Clone(tool.Command)
-	fill := strings.NewReplacer("{python}", "python3", "{plugin_root}", l.Root)
+	fill := strings.NewReplacer("{python}", l.python(), "{plugin_root}", l.Root)
 	for i := range argv {
 		argv[i] = fill.Replace(argv[i])
 	}
@@ -261,4 +261,6 @@ func (s *scan) akaEntries(f packageFolder, p *AKAPlugin) (entries []*db.Entry) {
 }
 
 // callLine shows how to start a tool that takes JSON.
-func callLine(name string) string { return "plugins call " + name + " --input -" }
+func callLine(name string) string {
+	return shellJoin([]string{"plugins", "call", name, "--input", "-"})
+}

@@ -168,7 +168,7 @@ func (s *scan) scriptCommand(dir, field, entry string) ([]string, error) {
 	case !under || !k.isFile() || filepath.IsAbs(path) || slices.Contains(strings.Split(path, "/"), ".."):
 		return nil, shape.Mismatch(field, "a file under scripts/", entry)
 	case extension == ".py":
-		return []string{"python3", file}, nil
+		return []string{s.python(), file}, nil
 	case extension == ".js" || extension == ".mjs" || extension == ".cjs":
 		return []string{"node", file}, nil
 	}
