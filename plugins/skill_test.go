@@ -25,9 +25,6 @@ func openSkills(t *testing.T) *Registry {
 		".agents/skills/manual/SKILL.md":  "---\ndisable-model-invocation: true\n---\nBy hand.",
 		".agents/skills/banned/SKILL.md":  "Not for agents.",
 	})
-	if err := os.Chmod(filepath.Join(home, "bin", "python3"), 0o755); err != nil {
-		t.Fatal(err)
-	}
 	reg, err := Open(t.Context(), Options{Dir: root, Env: []string{"HOME=" + home, "PATH=" + filepath.Join(home, "bin"), "PLUGINS_MODEL=off"}})
 	if err != nil {
 		t.Fatal(err)
