@@ -152,6 +152,8 @@ type Launch struct {
 	// the script may change no file.
 	Skill   string `json:"skill,omitempty"`
 	NoWrite bool   `json:"no_write,omitempty"`
+	// Activation is how long a skill asks to stay active, if it does.
+	Activation string `json:"activation,omitempty"`
 	// MCP is set for [ProtocolMCP].
 	MCP *ServerTool `json:"mcp,omitempty"`
 }

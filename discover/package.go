@@ -246,11 +246,9 @@ func (s *scan) packageSkill(source, group, name string, f skillFolder) *db.Entry
 	} else {
 		e.Kind, e.Deterministic, e.TokenCost = db.KindSkill, false, 1
 	}
-	h, ok := s.readSkill(e, f)
-	if !ok {
+	if _, ok := s.readSkill(e, f); !ok {
 		return broken(e, stageRead, errBinary)
 	}
-	checkActivation(e, h)
 	return e
 }
 

@@ -184,6 +184,7 @@ func (s *scan) readInstructions(e *db.Entry) (header, bool) {
 	if e.Description == "" && body == "" {
 		broken(e, stageValidate, errors.New("it has neither a description nor instructions"))
 	}
+	readActivation(e, h)
 	if h.flag("disable-model-invocation", false) {
 		disable(e, "only a person may start it (disable-model-invocation is true)")
 	}

@@ -13,9 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/plugins/plugins/db"
-	"github.com/plugins/plugins/internal/fault"
 	"github.com/plugins/plugins/internal/shape"
-	"github.com/plugins/plugins/internal/textfile"
 )
 
 // The values of a skill's metadata.activation_scope.
@@ -29,32 +27,13 @@ func SkillFolder(e *db.Entry) (string, bool) {
 	return filepath.Dir(e.File), strings.EqualFold(filepath.Base(e.File), "SKILL.md")
 }
 
-// ActivationScope reads how long a skill or a command asks to stay active.
-func ActivationScope(e *db.Entry) (string, error) {
-	text, err := readText(e.File, textfile.MaxManifest)
-	if err != nil {
-		return "", err
-	}
-	h, _, err := splitFrontMatter(string(text))
-	scope, scopeErr := activationScope(h)
-	if err := cmp.Or(err, scopeErr); err != nil {
-		return "", fault.New(fault.InvalidManifest, "%s: %w", e.Path, err)
-	}
-	return scope, nil
-}
-
-func activationScope(h header) (string, error) {
-	scope := cmp.Or(h.section("metadata").word("activation_scope"), ActivationTurn)
-	if scope != ActivationTurn && scope != ActivationConversation {
-		return "", shape.Mismatch("metadata.activation_scope", `"turn" or "conversation"`, scope)
-	}
-	return scope, nil
-}
-
-// checkActivation makes a skill with an invalid scope unavailable.
-func checkActivation(e *db.Entry, h header) {
-	if _, err := activationScope(h); err != nil {
-		broken(e, stageValidate, err)
+// readActivation notes how long a skill asks to stay active.
+func readActivation(e *db.Entry, h header) {
+	switch scope := h.section("metadata").word("activation_scope"); strings.ToLower(scope) {
+	case "", ActivationTurn, ActivationConversation:
+		e.Launch.Activation = strings.ToLower(scope)
+	default:
+		broken(e, stageValidate, shape.Mismatch("metadata.activation_scope", `"turn" or "conversation"`, scope))
 	}
 }
 

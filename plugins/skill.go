@@ -1,6 +1,7 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"path/filepath"
@@ -127,13 +128,9 @@ func (r *Registry) loadSkill(ctx context.Context, st *state, e *db.Entry) (*Skil
 	if err != nil {
 		return nil, err
 	}
-	scope, err := discover.ActivationScope(e)
-	if err != nil {
-		return nil, err
-	}
 	dir := filepath.Dir(e.File)
 	skill := &Skill{
-		ID: e.ID, Name: e.Name, Description: e.Description, Version: e.Version, Scope: scope, Dir: dir,
+		ID: e.ID, Name: e.Name, Description: e.Description, Version: e.Version, Scope: activationScope(e), Dir: dir,
 		Instructions: strings.NewReplacer("${CLAUDE_SKILL_DIR}", dir, "${CLAUDE_PROJECT_DIR}", r.places.Root).Replace(e.Body),
 		Resources:    list.Resources, MoreResources: list.MoreResources, Scripts: []SkillScript{},
 	}
@@ -166,6 +163,8 @@ func (r *Registry) loadSkill(ctx context.Context, st *state, e *db.Entry) (*Skil
 func ofServer(name, server string) bool {
 	return strings.Contains(":"+name+".", ":"+server+".")
 }
+
+func activationScope(e *db.Entry) string { return cmp.Or(e.Launch.Activation, ScopeTurn) }
 
 func listResources(e *db.Entry) (list *ResourceList, err error) {
 	list = &ResourceList{Skill: e.Name, Resources: []Resource{}}

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/plugins/plugins/db"
-	"github.com/plugins/plugins/discover"
 	"github.com/plugins/plugins/internal/config"
 	"github.com/plugins/plugins/internal/fault"
 )
@@ -50,14 +49,10 @@ func (s *Session) Resume(ctx context.Context, saved []Activation) error {
 	defer s.EndTurn()
 	for _, was := range saved {
 		_, e, err := s.find(ctx, was.ID)
-		var scope string
-		if err == nil {
-			scope, err = discover.ActivationScope(e)
-		}
 		switch fault.Code(err) {
 		case "":
-			s.add(e, scope)
-		case fault.InvalidManifest, fault.ToolNotFound, fault.ToolUnavailable, fault.PluginChanged, fault.Denied:
+			s.add(e)
+		case fault.ToolNotFound, fault.ToolUnavailable, fault.PluginChanged, fault.Denied:
 		default:
 			return err
 		}
@@ -76,7 +71,7 @@ func (s *Session) Activate(ctx context.Context, name string) (*Skill, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.add(e, skill.Scope)
+	s.add(e)
 	return skill, nil
 }
 
@@ -172,10 +167,10 @@ func (s *Session) has(id string) bool {
 	return ok
 }
 
-func (s *Session) add(e *db.Entry, scope string) {
+func (s *Session) add(e *db.Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.active[e.ID] = Activation{ID: e.ID, Name: e.Name, Scope: scope}
+	s.active[e.ID] = Activation{ID: e.ID, Name: e.Name, Scope: activationScope(e)}
 }
 
 // remove reports whether any activation has ended.
