@@ -111,13 +111,12 @@ func (s *scan) catalogEntry(path string, number int, text []byte) *db.Entry {
 		name = fmt.Sprintf("%s:%d", filepath.Base(path), number)
 	}
 	e := s.newEntry(db.ScopeProject, db.SourceCatalog, name, name, path)
-	e.Content = db.Digest(text)
 	if err != nil {
 		return broken(e, stage, fmt.Errorf("line %d: %w", number, err))
 	}
 	e.Description, e.Group, e.Body, e.InputSchema = *line.Description, line.Group, line.Body, line.InputSchema
 	e.Deterministic, e.Local, e.TokenCost = line.Deterministic, line.Local, *cmp.Or(line.TokenCost, &e.TokenCost)
-	e.Invoke = oneLine(name, maxName)
+	e.Invoke, e.Content = oneLine(name, maxName), db.Digest(text)
 	return e
 }
 

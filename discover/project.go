@@ -12,7 +12,7 @@ import (
 // The bounds of the search for nested packages, which goes level by level.
 const (
 	maxProjectDepth   = 6
-	maxProjectFolders = 2000
+	maxProjectFolders = 3000
 	// So many folders are checked before every route. Beyond them, only packages
 	// and the folders that hold one are.
 	maxQuickFolders = 100
@@ -86,7 +86,9 @@ func (s *scan) findProjectFolders() []projectFolder {
 	var folders []projectFolder
 	seen := 0
 	for depth, level := 0, []*projectFolder{top}; len(level) > 0; depth++ {
-		level = level[:min(len(level), maxProjectFolders-seen)]
+		// One crowded folder must leave room for its neighbours and for deeper levels.
+		slices.SortStableFunc(level, func(a, b *projectFolder) int { return len(a.parent.children) - len(b.parent.children) })
+		level = level[:min(len(level), (maxProjectFolders-seen)/2)]
 		listed := gather(s, level, s.listProjectFolder)
 		seen, level = seen+len(level), nil
 		for _, p := range listed {

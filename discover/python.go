@@ -17,13 +17,16 @@ type pythonModule struct {
 	// definitions holds functions, methods and classes by their bare names.
 	definitions map[string]*statement
 	// made gives, for a variable, the full name of what was called to make it.
-	made map[string]string
+	made       map[string]string
+	thirdParty map[string]bool
 	// texts holds the module's string constants.
 	texts map[string]string
 	// parsers counts the argument parsers that answer --help, and mute those that do not.
 	parsers, mute int
 	verdicts      map[*statement]verdict
 	depth         int
+	// importing is true while following an import of the module, and not a run.
+	importing bool
 }
 
 func analyzePython(text string) (facts, error) {
@@ -31,6 +34,7 @@ func analyzePython(text string) (facts, error) {
 	m := &pythonModule{
 		top: top, aliases: map[string]string{}, definitions: map[string]*statement{},
 		made: map[string]string{}, texts: map[string]string{}, verdicts: map[*statement]verdict{},
+		thirdParty: map[string]bool{},
 	}
 	if doc := docstring(top); doc != "" {
 		m.docs = []string{doc}
@@ -47,6 +51,8 @@ func analyzePython(text string) (facts, error) {
 	}
 	m.docs = append(m.docs, comments...)
 	m.help = err == nil && m.run(top) == helps
+	m.importing = true
+	m.worksOnImport = m.run(top) == works
 	m.passive = !slices.ContainsFunc(top, acts)
 	if err != nil {
 		return m.facts, err
@@ -120,7 +126,7 @@ func (m *pythonModule) load(module, alias, meaning string) {
 	m.aliases[alias] = meaning
 	m.imports = append(m.imports, lastPart(module), lastPart(meaning))
 	if top := firstPart(module); isIdentifier(top) && !inStandardLibrary(top) {
-		m.requires = append(m.requires, top)
+		m.requires, m.thirdParty[top] = append(m.requires, top), true
 	}
 	if usesNetwork(meaning) || usesNetwork(module) {
 		m.permissions = append(m.permissions, permissionNetwork)
@@ -212,7 +218,7 @@ func isClick(module string) bool {
 
 // readCommands reads the functions that click and typer make into commands.
 func (m *pythonModule) readCommands() {
-	if !slices.Contains(m.requires, "typer") && !slices.ContainsFunc(m.requires, isClick) {
+	if !m.thirdParty["typer"] && !slices.ContainsFunc(m.requires, isClick) {
 		return
 	}
 	var typer [][2]string // name and help

@@ -24,10 +24,12 @@ func (m *pythonModule) runStatement(block []*statement, i int) verdict {
 	case "def", "import", "from":
 		return harmless
 	case "if", "elif":
-		if st.hasString("--help") && !st.hasName("not", "!") {
+		if m.importing && st.hasName("__name__") {
+			return harmless
+		}
+		if asksForHelp(st.tokens[1:]) {
 			// Without an exit, only the branches not taken may follow.
-			alone := st.hasName("argv") && slices.Contains(m.top, block[len(block)-1]) || m.isMainBlock(block)
-			alone = alone && !slices.ContainsFunc(block[i+1:], func(next *statement) bool { return !next.at(0).is("elif") && !next.at(0).is("else") })
+			alone := m.endsModule(block) && !slices.ContainsFunc(block[i+1:], func(next *statement) bool { return !next.at(0).is("elif") && !next.at(0).is("else") })
 			if m.run(st.body) != works && (alone || m.exits(st.body, true)) {
 				return helps
 			}
@@ -38,7 +40,7 @@ func (m *pythonModule) runStatement(block []*statement, i int) verdict {
 		return v
 	}
 	v := m.run(st.body)
-	conditional := slices.Contains([]string{"if", "elif", "else", "except", "case"}, st.keyword()) && !st.hasName("__name__", "argv")
+	conditional := slices.Contains([]string{"if", "elif", "else", "except", "case"}, st.keyword()) && !st.hasName("__name__") && !holdsForOneArgument(st.tokens[1:])
 	if v == helps && conditional {
 		return harmless
 	}
@@ -48,10 +50,25 @@ func (m *pythonModule) runStatement(block []*statement, i int) verdict {
 	return v
 }
 
-// isMainBlock reports whether block is the body of the module's last statement, a main guard.
-func (m *pythonModule) isMainBlock(block []*statement) bool {
+// asksForHelp reports whether a condition is sure to hold when --help is the only argument.
+func asksForHelp(condition tokens) bool {
+	return slices.ContainsFunc(condition.split("or"), func(either tokens) bool {
+		return either.hasString("--help") && !slices.ContainsFunc(either.split("and"), func(part tokens) bool {
+			return !holdsForOneArgument(part) && (!part.hasString("--help") || part.hasName("not", "!", "2", "3"))
+		})
+	})
+}
+
+// holdsForOneArgument recognises the usual tests that there is an argument.
+func holdsForOneArgument(condition tokens) bool {
+	text, _ := importItem(condition)
+	return isOneOf(strings.ReplaceAll(text, "sys.", ""), "len(argv)>1 len(argv)>=2 len(argv)==2 argv[1:] argv args")
+}
+
+// endsModule reports whether block is the module, or the body of a main guard at its end.
+func (m *pythonModule) endsModule(block []*statement) bool {
 	last := m.top[len(m.top)-1]
-	return last.hasName("__name__") && len(last.body) > 0 && last.body[0] == block[0]
+	return block[0] == m.top[0] || last.hasName("__name__") && len(last.body) > 0 && last.body[0] == block[0]
 }
 
 // swallowsExit reports whether the handlers after a try would catch a parser's exit and go on.
@@ -109,15 +126,16 @@ func (m *pythonModule) runCall(written string, inside tokens, bare bool) verdict
 	}
 	if definition := m.definitions[lastPart(name)]; definition != nil && !imported && (written == lastPart(name) || !isParse(name) && m.made[firstPart(written)] != "argparse.ArgumentParser") {
 		if owner, _, args := m.commandDecorator(definition); isClick(owner) {
-			return answers(args.named["add_help_option"] == nil && !args.named["context_settings"].hasName("ignore_unknown_options") && !inside.at(0).is("["))
+			return answers(args.named["add_help_option"] == nil && !args.named["context_settings"].hasName("ignore_unknown_options") && !ownArguments(inside))
 		}
-		return m.runDefinition(definition)
+		if v := m.runDefinition(definition); v != helps || !ownArguments(inside) {
+			return v
+		}
+		return works
 	}
 	switch {
 	case isParse(name):
-		// A list of its own makes a parser deaf to the command line.
-		deaf := inside.hasName("[") && !inside.hasName("argv")
-		return answers(m.parsers > 0 && !deaf && (m.mute <= 0 || m.made[firstPart(written)] != "" && !m.isMute(firstPart(written))))
+		return answers(m.parsers > 0 && !ownArguments(inside) && (m.mute <= 0 || m.made[firstPart(written)] != "" && !m.isMute(firstPart(written))))
 	case m.made[written] == "typer.Typer":
 		return answers(m.mute == 0)
 	case name == "typer.run" || name == "docopt.docopt":
@@ -129,12 +147,16 @@ func (m *pythonModule) runCall(written string, inside tokens, bare bool) verdict
 	case hasAnyPrefix(name, "sys.stdin.read", "time.sleep", "sqlite3.connect") || isOneOf(lastPart(name), "execute executemany executescript commit serve_forever"):
 		return works
 	}
-	maker := m.made[firstPart(written)]
-	if foreign := imported && m.isForeign(name) || !imported && maker != "" && m.isForeign(maker); foreign && bare {
+	// Of unknown code, only making an object to keep is taken to be harmless.
+	constructs := !bare && (strings.ToLower(lastPart(name)) != lastPart(name) || strings.Contains(name, "logger"))
+	if foreign := imported && m.isForeign(name) || !imported && m.isForeign(m.made[firstPart(written)]); foreign && !constructs {
 		return works
 	}
 	return harmless
 }
+
+// ownArguments reports whether a call passes a list in place of the command line.
+func ownArguments(inside tokens) bool { return inside.hasName("[", "split") && !inside.hasName("argv") }
 
 func isParse(name string) bool {
 	return strings.Contains(name, ".") && isOneOf(lastPart(name), "parse_args parse_known_args parse_intermixed_args parse_known_intermixed_args")
@@ -150,7 +172,7 @@ func (m *pythonModule) isMute(variable string) bool {
 // isForeign reports whether a full name is from a module whose effects are unknown.
 func (m *pythonModule) isForeign(name string) bool {
 	module := firstPart(name)
-	return slices.Contains(m.requires, module) && !isClick(module) && !isOneOf(module, "typer dotenv colorama rich loguru argcomplete")
+	return m.thirdParty[module] && !isClick(module) && !isOneOf(module, "typer dotenv colorama rich loguru argcomplete")
 }
 
 func (m *pythonModule) runDefinition(definition *statement) verdict {

@@ -26,6 +26,8 @@ type facts struct {
 	help bool
 	// passive is true if running it would only define things.
 	passive bool
+	// worksOnImport is true if even importing it has an effect.
+	worksOnImport bool
 }
 
 func (f *facts) addUsage(subject, help string) {
@@ -73,33 +75,42 @@ func (s *scan) scripts() []*db.Entry {
 	var entries []*db.Entry
 	for _, r := range s.scriptRoots(s.projectFolders()) {
 		files := s.walk(r, func(name string) bool { return generated(name) || name == "testdata" || name == "fixtures" })
-		scripts := gather(s, files, s.readScript)
-		// Modules are known by bare name: that is how a sibling is imported.
-		local, imported := map[string]bool{filepath.Base(r.path): true}, map[string]bool{}
-		for _, f := range files {
-			if path.Ext(f.rel) == ".py" {
-				for part := range strings.SplitSeq(stem(f.rel), "/") {
-					local[part] = true
-				}
+		entries = append(entries, s.relate(r, gather(s, files, s.readScript))...)
+	}
+	return entries
+}
+
+// relate completes the scripts of one folder with what they show of each other.
+// A sibling is known by its bare name, as that is how it is imported.
+func (s *scan) relate(r root, scripts []script) []*db.Entry {
+	local, imported, working := map[string]bool{filepath.Base(r.path): true}, map[string]bool{}, map[string]bool{}
+	for _, sc := range scripts {
+		own := stem(path.Base(sc.rel))
+		working[own] = working[own] || sc.worksOnImport
+		for _, name := range sc.imports {
+			imported[name] = imported[name] || name != own
+		}
+		if path.Ext(sc.rel) == ".py" {
+			for part := range strings.SplitSeq(stem(sc.rel), "/") {
+				local[part] = true
 			}
 		}
-		for _, sc := range scripts {
-			for _, name := range sc.imports {
-				imported[name] = imported[name] || name != stem(path.Base(sc.rel))
-			}
+	}
+	var entries []*db.Entry
+	for _, sc := range scripts {
+		if sc.passive && sc.entry.Diagnostic == nil && isSupport(sc.rel, imported) {
+			continue
 		}
-		for _, sc := range scripts {
-			if sc.passive && isSupport(sc.rel, imported) {
-				continue
-			}
-			if sc.language == python && !sc.inline {
-				sc.requires = slices.DeleteFunc(sc.requires, func(module string) bool {
-					return local[module] || s.isOwnModule(r, module)
-				})
-			}
-			sc.entry.Dependencies = sortedSet(sc.requires)
-			entries = append(entries, sc.entry)
+		sc.entry.Dependencies = sortedSet(sc.requires)
+		if sc.language == python && !sc.inline {
+			sc.entry.Dependencies = slices.DeleteFunc(sc.entry.Dependencies, func(module string) bool {
+				return local[module] || s.isOwnModule(r, module)
+			})
 		}
+		if slices.ContainsFunc(sc.imports, func(name string) bool { return working[name] }) {
+			sc.entry.Launch.Help = false
+		}
+		entries = append(entries, sc.entry)
 	}
 	return entries
 }

@@ -8,7 +8,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/plugins/plugins/internal/term"
-	"github.com/plugins/plugins/internal/textfile"
 )
 
 // maxShellSource is how much of a shell script is parsed. The parser recurses, so
@@ -205,110 +204,6 @@ func printedText(body *syntax.Stmt) string {
 		return true
 	})
 	return strings.Join(lines, "\n")
-}
-
-// run follows statements as the shell would when given --help, up to the first
-// thing that answers it or does real work.
-func (sh *shellScript) run(statements []*syntax.Stmt) verdict {
-	for _, st := range statements {
-		v := harmless
-		syntax.Walk(st, func(node syntax.Node) bool {
-			if v != harmless {
-				return false
-			}
-			if branch, ok := helpBranch(node); ok {
-				last := node == sh.statements[len(sh.statements)-1].Cmd
-				if v = works; sh.run(branch) != works && (last || sh.exits(branch, true)) {
-					v = helps
-				}
-				return false
-			}
-			switch node := node.(type) {
-			case *syntax.FuncDecl:
-				return false
-			case *syntax.Redirect:
-				if writesFile(node) {
-					v = works
-				}
-			case *syntax.CallExpr:
-				v = sh.runCommand(node)
-			}
-			return true
-		})
-		if v != harmless {
-			return v
-		}
-	}
-	return harmless
-}
-
-// helpBranch returns what a test of the arguments runs for --help.
-func helpBranch(node syntax.Node) ([]*syntax.Stmt, bool) {
-	isHelp := func(word *syntax.Word) bool {
-		return slices.Contains(strings.Split(strings.Trim(wordText(word), "^$()* "), "|"), "--help")
-	}
-	asks := func(test *syntax.Stmt) bool {
-		negated := test.Negated || anyNode(test, func(w *syntax.Word) bool { return w.Lit() == "!=" || w.Lit() == "!" }) ||
-			anyNode(test, func(t *syntax.BinaryTest) bool { return t.Op == syntax.TsNoMatch }) ||
-			anyNode(test, func(t *syntax.UnaryTest) bool { return t.Op == syntax.TsNot })
-		runs := anyNode(test, func(c *syntax.CallExpr) bool { return len(c.Args) > 0 && !isOneOf(c.Args[0].Lit(), "[ test") })
-		return !negated && !runs && anyNode(test, isHelp) && usesParameter(test, "1", "@", "*", "arg", "opt", "cmd", "command")
-	}
-	switch node := node.(type) {
-	case *syntax.IfClause:
-		return node.Then, len(node.Cond) == 1 && asks(node.Cond[0])
-	case *syntax.BinaryCmd:
-		_, chained := node.X.Cmd.(*syntax.BinaryCmd)
-		return []*syntax.Stmt{node.Y}, node.Op == syntax.AndStmt && (!chained || node.X.End().Offset()-node.X.Pos().Offset() < 256) && asks(node.X)
-	case *syntax.CaseClause:
-		for _, item := range node.Items {
-			if slices.ContainsFunc(item.Patterns, isHelp) {
-				return item.Stmts, true
-			}
-		}
-	}
-	return nil, false
-}
-
-func (sh *shellScript) runCommand(call *syntax.CallExpr) verdict {
-	words := commandWords(call)
-	if len(words) == 0 {
-		return harmless
-	}
-	program := words[0]
-	if body := sh.functions[program]; body != nil {
-		v, known := sh.verdicts[program]
-		if !known && sh.depth < textfile.MaxNesting {
-			sh.verdicts[program] = works // if it calls itself
-			sh.depth++
-			v, known = sh.run([]*syntax.Stmt{body}), true
-			sh.depth--
-			sh.verdicts[program] = v
-		}
-		if !known || v == helps && !usesParameter(call, "1", "@", "*") {
-			return works
-		}
-		return v
-	}
-	// A file that is sourced may do anything.
-	quiet := isOneOf(program, quietPrograms) && !isOneOf(program, "source .") && !editsInPlace(words)
-	if quiet || program == "git" && slices.Contains(words, "rev-parse") {
-		return harmless
-	}
-	return works
-}
-
-// exits reports whether statements end the script, themselves or by a function.
-func (sh *shellScript) exits(statements []*syntax.Stmt, outermost bool) bool {
-	return slices.ContainsFunc(statements, func(st *syntax.Stmt) bool {
-		return anyNode(st, func(call *syntax.CallExpr) bool {
-			if len(call.Args) == 0 {
-				return false
-			}
-			body := sh.functions[call.Args[0].Lit()]
-			return call.Args[0].Lit() == "exit" || outermost && body != nil && sh.exits([]*syntax.Stmt{body}, false)
-		})
-	})
 }
 
 // shellJoin returns a command that a POSIX shell splits into the same words.

@@ -182,7 +182,7 @@ func isUsage(line, file string) bool {
 		return true
 	}
 	option := len(line) > 1 && line[0] == '-' && line[1] != ' '
-	return option || hasAnyPrefix(line, "$ ", "% ", ">>> ", "@") || isCall(line, file)
+	return option || line == "or" || hasAnyPrefix(line, "$ ", "% ", ">>> ", "@") || isCall(line, file)
 }
 
 // isCall reports whether a line shows the script being called, and is no sentence about it.

@@ -181,7 +181,7 @@ func (t *tracker) list(dir string, p pace, only ...string) ([]child, error) {
 	// A link's target can come or go while the folder stays as it is.
 	for _, link := range links {
 		if t.kind(link, lazy) == kindNone {
-			t.kind(link, p)
+			t.kind(link, quick)
 		}
 	}
 	return children, err
