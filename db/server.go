@@ -15,6 +15,8 @@ type ServerTool struct {
 	Server     string       `json:"server"`
 	Definition string       `json:"definition"`
 	Source     ServerSource `json:"source"`
+	// Workspace is set if the server is defined for one repository only.
+	Workspace string `json:"workspace,omitempty"`
 	// Tool is the server's own name for the tool. It is empty in the entry that
 	// stands for a server whose tools are not known.
 	Tool string `json:"tool,omitempty"`
@@ -44,7 +46,9 @@ type ServerSource struct {
 // Listing is what a server said that it offers.
 type Listing struct {
 	// Protocol is the revision that the server spoke.
-	Protocol  string       `json:"protocol"`
+	Protocol string `json:"protocol"`
+	// Name and Version are the server's own.
+	Name      string       `json:"name"`
 	Version   string       `json:"version"`
 	Prompts   bool         `json:"prompts"`
 	Resources bool         `json:"resources"`

@@ -19,6 +19,8 @@ type Options struct {
 	Places places.Places
 	// Scripts are folders to read besides the workspace's scripts folder.
 	Scripts []ScriptFolder
+	// Listings holds the tools of MCP servers. Nil selects [Listings] of the places.
+	Listings *db.Listings
 }
 
 // ScriptFolder is a folder of scripts that a config file names.
@@ -32,6 +34,8 @@ type ScriptFolder struct {
 type Result struct {
 	// Entries have unique ids and unique names. The same files give the same list.
 	Entries []*db.Entry
+	// Servers holds the MCP servers that are neither broken nor switched off.
+	Servers []*Server
 	// Watch notes all that the scan looked at, for [Changed] and [Stale]. It holds
 	// no secret.
 	Watch []byte
@@ -48,15 +52,28 @@ type scan struct {
 	projectFolders func() []projectFolder
 	skillFolders   func() []skillFolder
 	claudePlugins  func() []*claudePlugin
+	ownServers     func() []*Server
+
+	// servers collects [Result.Servers].
+	servers []*Server
+}
+
+func newScan(ctx context.Context, options Options) *scan {
+	if options.Listings == nil {
+		options.Listings = Listings(options.Places)
+	}
+	s := &scan{Options: options, tracker: newTracker(options.Places.Getenv), ctx: ctx}
+	s.projectFolders = sync.OnceValue(s.findProjectFolders)
+	s.skillFolders = sync.OnceValue(s.findSkillFolders)
+	s.claudePlugins = sync.OnceValue(s.findClaudePlugins)
+	s.ownServers = sync.OnceValue(func() []*Server { return s.readServerFiles(ClientPlugins, s.ownFiles()) })
+	return s
 }
 
 // Scan reads every source. A broken file becomes an unavailable entry, so the only
 // error is that of ctx.
 func Scan(ctx context.Context, options Options) (Result, error) {
-	s := &scan{Options: options, tracker: newTracker(options.Places.Getenv), ctx: ctx}
-	s.projectFolders = sync.OnceValue(s.findProjectFolders)
-	s.skillFolders = sync.OnceValue(s.findSkillFolders)
-	s.claudePlugins = sync.OnceValue(s.findClaudePlugins)
+	s := newScan(ctx, options)
 	var entries []*db.Entry
 	for _, f := range formats() {
 		entries = append(entries, f.read(s)...)
@@ -64,7 +81,7 @@ func Scan(ctx context.Context, options Options) (Result, error) {
 			return Result{}, err
 		}
 	}
-	return Result{Entries: s.settle(entries), Watch: s.watch()}, nil
+	return Result{Entries: s.settle(entries), Servers: s.servers, Watch: s.watch()}, nil
 }
 
 // Locations returns the places where tools are looked for. Those in the workspace

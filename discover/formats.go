@@ -17,6 +17,7 @@ func formats() []format {
 		{(*scan).skillsAndPackages, (*scan).skillAndPackageLocations},
 		{(*scan).commands, (*scan).commandLocations},
 		{(*scan).claudePluginEntries, (*scan).claudePluginLocations},
+		{(*scan).serverEntries, (*scan).serverLocations},
 		{(*scan).catalogs, (*scan).catalogLocations},
 	}
 }

@@ -47,6 +47,8 @@ type Access struct {
 	// Token, if set, returns the bearer token of a login, or "" if there is none.
 	// It is given the token that the server has just rejected, if any.
 	Token func(ctx context.Context, rejected string) (string, error)
+	// LoginHint tells the user how to log in.
+	LoginHint string
 }
 
 // ListTools starts a server, asks what it offers and stops it.
@@ -57,6 +59,19 @@ func ListTools(ctx context.Context, access *Access) (*db.Listing, error) {
 	}
 	s.close()
 	return s.listing, nil
+}
+
+// Start has a server tell what it offers now, and keeps it for later calls.
+func (r *Runner) Start(ctx context.Context, tool *db.ServerTool, server Server) error {
+	kept, err := r.servers.acquire(ctx, tool, server, cmp.Or(r.Idle, DefaultIdle))
+	if err != nil {
+		return err
+	}
+	if err = kept.session.refresh(ctx); err != nil {
+		err = kept.session.explain(fault.StartFailed, err)
+	}
+	r.servers.release(kept, err != nil)
+	return err
 }
 
 func (r *Runner) runMCP(ctx context.Context, call Call) Outcome {

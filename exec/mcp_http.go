@@ -161,7 +161,9 @@ func (l *httpLink) authorized(request *http.Request) (*http.Response, error) {
 		token := ""
 		var err error
 		if !fixed {
-			if token, err = l.session.access.Token(request.Context(), rejected); err != nil {
+			if token, err = l.session.access.Token(request.Context(), rejected); fault.Code(err) == fault.LoginRequired {
+				return nil, fmt.Errorf("%w; %s", err, l.session.access.LoginHint)
+			} else if err != nil {
 				return nil, err
 			} else if token != "" {
 				l.session.learned.Store(token, true)
@@ -176,7 +178,7 @@ func (l *httpLink) authorized(request *http.Request) (*http.Response, error) {
 		if fixed {
 			return nil, fault.New(fault.LoginRequired, "the server refused the credentials in its definition (HTTP %d)", response.StatusCode)
 		} else if token == "" || rejected != "" || response.StatusCode != http.StatusUnauthorized {
-			return nil, fault.New(fault.LoginRequired, "the server wants a login")
+			return nil, fault.New(fault.LoginRequired, "the server wants a login; %s", l.session.access.LoginHint)
 		}
 		if rejected, request = token, request.Clone(request.Context()); request.GetBody != nil {
 			if request.Body, err = request.GetBody(); err != nil {

@@ -58,7 +58,7 @@ func (s *session) refresh(ctx context.Context) error {
 		s.listing.Tools = append(s.listing.Tools, tools[name])
 	}
 	if hello.ServerInfo != nil {
-		s.listing.Version = s.quote(hello.ServerInfo.Version)
+		s.listing.Name, s.listing.Version = s.quote(hello.ServerInfo.Name), s.quote(hello.ServerInfo.Version)
 	}
 	if offers := hello.Capabilities; offers != nil {
 		s.listing.Prompts, s.listing.Resources = offers.Prompts != nil, offers.Resources != nil

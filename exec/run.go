@@ -61,7 +61,7 @@ type Outcome struct {
 	// For an MCP tool it is the server's result object, byte for byte. Beside an
 	// error it is one marked isError; a protocol error leaves it nil.
 	Result json.RawMessage
-	// Unsent is true if the request surely never reached an MCP tool.
+	// Unsent is true if the request surely never reached the tool.
 	Unsent bool
 }
 

@@ -26,7 +26,7 @@ type ExecOptions struct {
 	Input json.RawMessage
 	// Fallbacks are tried in order until one works. Each gets the same stdin, and
 	// Stdout gets only the output of the one that worked. Those that need a model
-	// come last.
+	// come last. See also [AutoFallbacks].
 	Fallbacks []string
 	// Timeout bounds one attempt, start-up included. When it passes, the tool and
 	// its children are stopped.
@@ -67,16 +67,22 @@ type Attempt struct {
 // records how each attempt went. A tool that fails is a result; an error means
 // that nothing ran.
 func (r *Registry) Exec(ctx context.Context, name string, options ExecOptions) (*ExecResult, error) {
+	auto := slices.Contains(options.Fallbacks, AutoFallbacks)
+	if auto && len(options.Fallbacks) > 1 {
+		return nil, fault.New(fault.Usage, "fallbacks are either %s or names, not both", AutoFallbacks)
+	} else if auto {
+		options.Fallbacks = nil
+	}
 	job, entries, err := r.newJob(ctx, "exec", append([]string{name}, options.Fallbacks...), options)
 	if err != nil {
 		return nil, err
 	}
 	var stdout, stderr exec.Capture
 	job.Stdout, job.Stderr = cmp.Or[io.Writer](job.Stdout, &stdout), cmp.Or[io.Writer](job.Stderr, &stderr)
-	job.terminal = true
+	job.terminal, job.auto = true, auto
 
 	var result *ExecResult
-	if entries = inTurn(entries); len(entries) == 1 {
+	if entries = inTurn(entries); len(entries) == 1 && !auto {
 		result, err = job.alone(ctx, entries[0])
 	} else {
 		result, err = job.withFallbacks(ctx, entries)
@@ -115,7 +121,8 @@ func (j *job) withFallbacks(ctx context.Context, entries []*db.Entry) (*ExecResu
 	stdin := exec.NewReplay(j.Stdin)
 	defer stdin.Close()
 	result := new(ExecResult)
-	for i, e := range entries {
+	for i := 0; i < len(entries); i++ {
+		e := entries[i]
 		var stdout exec.Capture
 		var outcome exec.Outcome
 		call, err := j.prepare(ctx, e)
@@ -129,10 +136,10 @@ func (j *job) withFallbacks(ctx context.Context, entries []*db.Entry) (*ExecResu
 			}
 			call.Stdout = &stdout
 			outcome = j.run(ctx, e, call)
-		case i == 0 && fault.Code(err) != fault.ToolUnavailable:
+		case i == 0 && fault.Code(err) != fault.ToolUnavailable && fault.Code(err) != fault.Untrusted:
 			return nil, err // the caller's mistake, which no other tool mends
 		default:
-			outcome = exec.Outcome{Err: err, ExitCode: 1}
+			outcome = exec.Outcome{Err: err, ExitCode: 1, Unsent: true}
 		}
 		result.add(e, outcome)
 		code := fault.Code(outcome.Err)
@@ -145,7 +152,9 @@ func (j *job) withFallbacks(ctx context.Context, entries []*db.Entry) (*ExecResu
 		if code == fault.Interrupted {
 			break
 		}
-		j.rescuing = entries[0].ID
+		if j.rescuing = entries[0].ID; j.auto {
+			entries = j.moveOn(ctx, entries, i, call, outcome)
+		}
 	}
 	return result, nil
 }

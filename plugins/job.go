@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/discover"
 	"github.com/plugins/plugins/exec"
 	"github.com/plugins/plugins/internal/fault"
 	"github.com/plugins/plugins/internal/term"
@@ -27,6 +28,8 @@ type job struct {
 	terminal bool
 	// rescuing is the id of the tool whose failure led to this attempt.
 	rescuing string
+	// auto is true under [AutoFallbacks].
+	auto bool
 }
 
 // newJob looks up the named tools and why they run.
@@ -68,6 +71,9 @@ func (j *job) prepare(ctx context.Context, e *db.Entry) (call exec.Call, err err
 		Launch: j.reg.launch(e), Env: j.reg.options.Env, Stdout: j.Stdout, Stderr: j.Stderr, Terminal: j.terminal,
 		Timeout: cmp.Or(j.Timeout, settings.Timeout.Duration, time.Duration(e.Launch.TimeoutMS)*time.Millisecond, DefaultTimeout),
 	}
+	if e.Launch.MCP != nil {
+		call.Server = server{j.reg, e}
+	}
 	if call.Sandbox, err = j.sandbox(e, settings.Sandbox); err != nil {
 		return call, err
 	}
@@ -99,6 +105,8 @@ func (j *job) admit(ctx context.Context, e *db.Entry) error {
 		// A person may read a skill that no router may choose.
 	case e.Launch.Protocol == db.ProtocolArgv && e.Diagnostic != nil && e.Diagnostic.Stage == stageProbe:
 		// What it lacked may have been installed since.
+	case e.Diagnostic != nil && e.Diagnostic.Stage == discover.StageTrust:
+		return fault.New(fault.Untrusted, "%s is held: %s", e.Name, reason)
 	default:
 		return fault.New(fault.ToolUnavailable, "%s cannot run: %s", e.Name, reason)
 	}
@@ -128,6 +136,9 @@ func (j *job) run(ctx context.Context, e *db.Entry, call exec.Call) exec.Outcome
 		}
 		j.reg.record(ctx, j.st, func(tx *db.Tx) error {
 			_, err := tx.Record(run, j.st.outlook)
+			if err == nil && code == fault.StartFailed && e.Launch.MCP != nil {
+				return j.st.recordForServer(tx, run)
+			}
 			return err
 		})
 	}
@@ -136,7 +147,7 @@ func (j *job) run(ctx context.Context, e *db.Entry, call exec.Call) exec.Outcome
 
 // blameless reports whether a failure says nothing about the tool.
 func blameless(code string) bool {
-	return slices.Contains([]string{fault.Interrupted, fault.SchemaValidation, fault.LoginRequired, fault.NoSandbox}, code)
+	return slices.Contains([]string{fault.Interrupted, fault.SchemaValidation, fault.LoginRequired, fault.NoSandbox, fault.Untrusted, fault.ToolUnavailable}, code)
 }
 
 // instructions returns what a model needs to carry out a skill or a catalog entry.

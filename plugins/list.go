@@ -46,7 +46,7 @@ func (r *Registry) List(ctx context.Context) (*Catalog, error) {
 	catalog := &Catalog{Plugins: records(entries), Tools: []Record{}, Skills: []Record{}}
 	for _, e := range entries {
 		switch {
-		case e.Status != db.StatusAvailable:
+		case e.Status != db.StatusAvailable || isServer(e):
 		case takesJSON(e) && !isModule(e):
 			catalog.Tools = append(catalog.Tools, e.Record)
 		case isSkill(e):

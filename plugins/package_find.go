@@ -14,7 +14,7 @@ import (
 // is unknown it turns to the packages: their other names for a tool, a module
 // that is yet to be imported, or a lock or a manifest that explains the loss.
 func (r *Registry) findToRun(ctx context.Context, via string, names []string) (*state, []*db.Entry, error) {
-	st, entries, missed := r.find(ctx, names...)
+	st, entries, missed := r.findOrProbe(ctx, via, names)
 	if fault.Code(missed) != fault.ToolNotFound && (missed != nil || !slices.ContainsFunc(entries, isModule)) {
 		return st, entries, missed
 	}

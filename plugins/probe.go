@@ -4,11 +4,13 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/discover"
 	"github.com/plugins/plugins/exec"
 	"github.com/plugins/plugins/internal/fault"
 )
@@ -16,25 +18,40 @@ import (
 // stageProbe marks the diagnostic of an entry that failed its probe.
 const stageProbe = "probe"
 
-// probe times the scripts that handle --help, and stores the results.
-func (r *Registry) probe(ctx context.Context, st *state, entries []*db.Entry, options ScanOptions, result *ScanResult) error {
-	scripts := slices.DeleteFunc(slices.Clone(entries), func(e *db.Entry) bool {
+// probe starts what must be asked for its tools or timed, apart from what is held
+// for trust. It asks for that once.
+func (r *Registry) probe(ctx context.Context, st *state, found discover.Result, options ScanOptions, result *ScanResult) error {
+	scripts := slices.DeleteFunc(slices.Clone(found.Entries), func(e *db.Entry) bool {
 		return e.Status != db.StatusAvailable || !e.Launch.Help
 	})
 	confined := exec.CanSandbox() == nil
-	held := func(e *db.Entry) bool { return e.Scope == db.ScopeProject && !confined && !st.config.Trusted }
-	if slices.ContainsFunc(scripts, held) {
-		if err := r.askTrust(ctx, st, entries, options.Confirm); err != nil {
+	scriptHeld := func(e *db.Entry) bool { return !confined && r.held(ctx, st, e) != nil }
+	serverHeld := func(s *discover.Server) bool { return r.held(ctx, st, s.Entry) != nil }
+	if slices.ContainsFunc(scripts, scriptHeld) || slices.ContainsFunc(found.Servers, serverHeld) ||
+		!st.config.Trusted && len(pythonModules(found.Entries)) > 0 {
+		if err := r.askTrust(ctx, st, options.Confirm); err != nil {
 			return err
 		}
 	}
-	scripts = slices.DeleteFunc(scripts, func(e *db.Entry) bool {
-		if held(e) {
-			result.Held = append(result.Held, e.Name)
+	leaveOut := func(name string, held bool) bool {
+		if held {
+			result.Held = append(result.Held, name)
 		}
-		return held(e)
-	})
+		return held
+	}
+	servers := slices.DeleteFunc(found.Servers, func(s *discover.Server) bool { return leaveOut(s.Entry.Name, serverHeld(s)) })
+	scripts = slices.DeleteFunc(scripts, func(e *db.Entry) bool { return leaveOut(e.Name, scriptHeld(e)) })
+	if err := r.probeServers(ctx, st, servers, found.Entries, result); err != nil {
+		return err
+	}
+	if err := r.probeModules(ctx, st, found.Entries, result); err != nil {
+		return err
+	}
+	return r.probeScripts(ctx, st, scripts, result)
+}
 
+// probeScripts times the --help of scripts, and stores the results.
+func (r *Registry) probeScripts(ctx context.Context, st *state, scripts []*db.Entry, result *ScanResult) error {
 	probes := make([]db.Probe, len(scripts))
 	// More at once than there are cores would time the queue, not the script.
 	r.sideBySide(ctx, "probing scripts", len(scripts), runtime.GOMAXPROCS(0), func(i int) {
@@ -72,5 +89,9 @@ func applyProbe(e *db.Entry, probe db.Probe) {
 		e.Status = db.StatusUnavailable
 		e.Diagnostic = &Diagnostic{Path: e.Path, Stage: stageProbe, Type: fault.ToolFailed,
 			Reason: probe.Failure + "; fix it, then run: plugins scan --probe"}
+		if isServer(e) {
+			e.Diagnostic.Type, e.Diagnostic.Reason, _ = strings.Cut(probe.Failure, " ")
+			e.Diagnostic.Reason = e.Name + ": " + e.Diagnostic.Reason
+		}
 	}
 }

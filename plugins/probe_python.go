@@ -17,13 +17,8 @@ import (
 
 // probeModules imports the Python modules of AgentPark plugins to learn their
 // tools. That runs the workspace's code, so it needs trust.
-func (r *Registry) probeModules(ctx context.Context, st *state, entries []*db.Entry, options ScanOptions, result *ScanResult) error {
+func (r *Registry) probeModules(ctx context.Context, st *state, entries []*db.Entry, result *ScanResult) error {
 	modules := pythonModules(entries)
-	if len(modules) > 0 && !st.config.Trusted {
-		if err := r.askTrust(ctx, st, entries, options.Confirm); err != nil {
-			return err
-		}
-	}
 	if !st.config.Trusted {
 		for _, e := range modules {
 			result.Held = append(result.Held, e.Name)

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/discover"
 	"github.com/plugins/plugins/exec"
 	"github.com/plugins/plugins/internal/fault"
 	"github.com/plugins/plugins/internal/places"
@@ -49,6 +50,8 @@ type Registry struct {
 	options Options
 	places  places.Places
 	runner  exec.Runner
+	// listings holds what MCP servers offer.
+	listings *db.Listings
 	// store is file, until a scan that cannot be saved moves it to memory.
 	store   atomic.Pointer[db.Store]
 	file    *db.Store
@@ -68,7 +71,7 @@ func Open(ctx context.Context, options Options) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Registry{options: options, places: p}
+	r := &Registry{options: options, places: p, listings: discover.Listings(p)}
 	if options.DB == db.Memory {
 		r.file, err = db.OpenMemory(ctx, p.Root)
 	} else {

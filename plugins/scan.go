@@ -21,6 +21,9 @@ type ScanOptions struct {
 	// Probe also asks MCP servers for their tools, and times --help on the
 	// scripts whose source shows that they handle it.
 	Probe bool
+	// Trust approves what the workspace defines, without asking. It approves no
+	// change that a server has made to its tools; [Registry.Trust] does.
+	Trust bool
 	// Confirm is asked when a probe would start something that needs the user's
 	// trust. If it is nil or says no, those probes are left out.
 	Confirm func(*TrustReview) bool
@@ -55,6 +58,11 @@ func (r *Registry) Scan(ctx context.Context, options ScanOptions) (*ScanResult, 
 	}
 	if err := st.store.Unwritable(); err != nil {
 		return nil, err
+	}
+	if options.Trust {
+		if err := r.askTrust(ctx, st, func(*TrustReview) bool { return true }); err != nil {
+			return nil, err
+		}
 	}
 	result, err := r.scan(ctx, st, options, true)
 	if err == nil {
@@ -94,13 +102,13 @@ func (r *Registry) scan(ctx context.Context, st *state, options ScanOptions, wai
 		return err
 	})
 	result := &ScanResult{Held: []string{}, Broken: []Record{}}
-	if err != nil || !options.Probe && st.watch.Settings == st.scanSettings() && !discover.Changed(st.watch.Files, r.places) {
+	if err != nil || !options.Probe && !st.outdated && st.watch.Settings == st.scanSettings() && !discover.Changed(st.watch.Files, r.places) {
 		return result, err
 	}
 	found, err := r.discover(ctx, st)
 	if err == nil && options.Probe {
 		// Probing may win trust, and with it a wider reach for the workspace's config.
-		if err = r.probe(ctx, st, found.Entries, options, result); err == nil {
+		if err = r.probe(ctx, st, found, options, result); err == nil {
 			found, err = r.discover(ctx, st)
 		}
 	}
@@ -115,14 +123,14 @@ func (r *Registry) scan(ctx context.Context, st *state, options ScanOptions, wai
 	if err != nil {
 		return nil, err
 	}
-	st.watch = watch
+	st.watch, st.outdated = watch, false
 	result.Added, result.Changed, result.Removed = changes.Added, changes.Changed, changes.Removed
 	return result, nil
 }
 
 // discover reads the files and applies the config's overrides.
 func (r *Registry) discover(ctx context.Context, st *state) (discover.Result, error) {
-	options := discover.Options{Places: r.places}
+	options := discover.Options{Places: r.places, Listings: r.listings}
 	st.config.ScriptFolders(func(path, scope string) {
 		options.Scripts = append(options.Scripts, discover.ScriptFolder{Path: path, Scope: scope})
 	})
@@ -130,6 +138,7 @@ func (r *Registry) discover(ctx context.Context, st *state) (discover.Result, er
 	for _, e := range found.Entries {
 		override(e, st.config.Override(e))
 	}
+	found.Servers = slices.DeleteFunc(found.Servers, func(s *discover.Server) bool { return st.config.Override(s.Entry).Disabled })
 	return found, err
 }
 

@@ -19,6 +19,8 @@ type state struct {
 	watch   db.Watch
 	// benched holds the files whose editing would free a tool.
 	benched []string
+	// outdated is true if the catalog is known to lag, whatever the files say.
+	outdated bool
 }
 
 // load reads the state as it is, even if the catalog is out of date.

@@ -22,6 +22,7 @@ func (a *app) commands() []*cli.Command {
 
 		a.resetCommand(),
 		a.trustCommand(),
+		a.loginCommand(),
 		a.modelCommand(),
 		a.evalCommand(),
 

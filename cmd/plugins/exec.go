@@ -65,7 +65,7 @@ func (a *app) execCommand() *cli.Command {
 			"plugins exec fetch --fallbacks fetch_slow --timeout 30s -- --all",
 			"plugins exec time.get_current_time -- timezone=UTC"),
 		Flags: append(runFlags(),
-			&cli.StringSliceFlag{Name: "fallbacks", Usage: "on failure try these `NAMES`, separated by commas"},
+			&cli.StringSliceFlag{Name: "fallbacks", Usage: "on failure try these `NAMES`, separated by commas; auto lets routing choose safe ones"},
 		),
 		OnUsageError: func(c *cli.Context, err error, _ bool) error {
 			return usage(c, "%s (the tool's own flags go after --)", err)

@@ -26,16 +26,8 @@ func (a *app) scanCommand() *cli.Command {
 }
 
 func (a *app) scan(c *cli.Context, reg *plugins.Registry) error {
-	options := plugins.ScanOptions{Probe: c.Bool("probe")}
-	if c.Bool("trust") {
-		review, err := reg.ReviewTrust(c.Context)
-		if err == nil {
-			err = reg.Trust(c.Context, review)
-		}
-		if err != nil {
-			return err
-		}
-	} else if a.canAsk() {
+	options := plugins.ScanOptions{Probe: c.Bool("probe"), Trust: c.Bool("trust")}
+	if a.canAsk() {
 		options.Confirm = func(review *plugins.TrustReview) bool { return a.askTrust(c.Context, review) }
 	}
 	result, err := reg.Scan(c.Context, options)

@@ -16,7 +16,8 @@ func (a *app) trustCommand() *cli.Command {
 		Name:  "trust",
 		Usage: "review what this workspace defines, and let it start",
 		Description: "Until then nothing that the workspace defines starts unless you name it, and its config\n" +
-			"affects only its own tools. Git worktrees share the answer.",
+			"affects only its own tools. Git worktrees share the answer. It also shows the tools\n" +
+			"that MCP servers have changed, and releases those that are held for it.",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "yes", Usage: "trust without asking"},
 			&cli.BoolFlag{Name: "revoke", Usage: "take back all trust in this workspace"},
@@ -61,7 +62,7 @@ func (a *app) trust(c *cli.Context, reg *plugins.Registry) error {
 }
 
 func (a *app) askTrust(ctx context.Context, review *plugins.TrustReview) bool {
-	a.note("Trusting %s lets probes and agents start these:", review.Workspace)
+	a.note("Trusting %s approves these, and lets probes and agents start them:", review.Workspace)
 	printReview(a.stderr, review)
 	return a.confirm(ctx, "Trust it?")
 }
@@ -73,6 +74,8 @@ func printReview(w io.Writer, review *plugins.TrustReview) {
 		state := "held"
 		if item.Approved {
 			state = "trusted"
+		} else if !item.Held {
+			state = "changed"
 		}
 		table.Row(state, item.Kind, item.Name, item.Detail)
 	}

@@ -96,6 +96,10 @@ func (c *Config) Override(e *db.Entry) Override {
 		o.merge(Override{Exec: f.Exec})
 	}
 	for _, f := range c.files(e.Scope) {
+		// A server that is switched off takes its tools with it, and lends them its time limit.
+		if server := f.Entries[e.Group]; e.Source == db.SourceMCP {
+			o.merge(Override{Disabled: server.Disabled, Exec: server.Exec})
+		}
 		o.merge(f.Entries[e.Name])
 		o.merge(f.Entries[e.ID])
 	}

@@ -1,0 +1,336 @@
+package discover
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/places"
+	"github.com/plugins/plugins/internal/textfile"
+)
+
+// The programs whose config files define MCP servers. Each also names its dialect.
+const (
+	ClientPlugins  = ownName
+	ClientClaude   = "claude"
+	ClientDesktop  = "claude-desktop"
+	ClientCursor   = "cursor"
+	ClientVSCode   = "vscode"
+	ClientCopilot  = "copilot"
+	ClientCodex    = "codex"
+	ClientGemini   = "gemini"
+	ClientOpencode = "opencode"
+	ClientWindsurf = "windsurf"
+)
+
+const serversKey = "mcpServers"
+
+// client is a program that keeps MCP servers in config files.
+type client struct {
+	name string
+	// files lists the user's and then the workspace's, each the strongest first.
+	files func(*scan) []serverFile
+	// switchOff applies the switches that lie outside the servers' entries. It may be nil.
+	switchOff func(*scan, []*Server)
+}
+
+// serverFile is a config file, and where its maps of servers are.
+type serverFile struct {
+	root
+	keys [][]string
+	// plugin holds the folders and the options' key, if a plugin brings the file.
+	plugin db.ServerSource
+}
+
+func userFile(path string, keys ...[]string) serverFile {
+	if keys == nil {
+		keys = [][]string{{serversKey}}
+	}
+	return serverFile{root: root{scope: db.ScopeUser, path: path}, keys: keys}
+}
+
+func (s *scan) projectFile(path string, keys ...[]string) serverFile {
+	f := userFile(s.inRoot(path), keys...)
+	f.scope = db.ScopeProject
+	return f
+}
+
+// clients are in order of precedence.
+func clients() []client {
+	return []client{
+		{name: ClientPlugins, files: (*scan).ownFiles},
+		{ClientClaude, func(s *scan) []serverFile {
+			return []serverFile{userFile(s.claudeState(), append(s.localKeys(serversKey), []string{serversKey})...), s.projectFile(".mcp.json")}
+		}, (*scan).switchOffInClaude},
+		{name: ClientDesktop, files: func(s *scan) []serverFile { return s.appFiles("Claude/claude_desktop_config.json") }},
+		{name: ClientCursor, files: func(s *scan) []serverFile {
+			return []serverFile{userFile(s.inHome(".cursor/mcp.json")), s.projectFile(".cursor/mcp.json")}
+		}},
+		{name: ClientVSCode, files: func(s *scan) []serverFile {
+			key := []string{"servers"}
+			return slices.Concat(s.appFiles("Code/User/mcp.json", key), s.appFiles("Code - Insiders/User/mcp.json", key),
+				[]serverFile{s.projectFile(".vscode/mcp.json", key)})
+		}},
+		{name: ClientCopilot, files: func(s *scan) []serverFile {
+			return []serverFile{userFile(filepath.Join(s.envFolder("COPILOT_HOME", s.inHome(".copilot")), "mcp-config.json"))}
+		}},
+		{name: ClientCodex, files: func(s *scan) []serverFile {
+			key := []string{"mcp_servers"}
+			return []serverFile{userFile(filepath.Join(s.codexHome(), "config.toml"), key), s.projectFile(".codex/config.toml", key)}
+		}},
+		{ClientGemini, (*scan).geminiFiles, (*scan).switchOffInGemini},
+		{name: ClientOpencode, files: func(s *scan) []serverFile {
+			keys, dir := [][]string{{"mcp", "servers"}, {"mcp"}}, filepath.Join(s.Places.ConfigHome, "opencode")
+			return []serverFile{
+				userFile(filepath.Join(dir, "opencode.jsonc"), keys...), userFile(filepath.Join(dir, "opencode.json"), keys...),
+				s.projectFile("opencode.jsonc", keys...), s.projectFile("opencode.json", keys...),
+			}
+		}},
+		{name: ClientWindsurf, files: func(s *scan) []serverFile {
+			return []serverFile{userFile(s.inHome(".codeium/windsurf/mcp_config.json"))}
+		}},
+	}
+}
+
+// ClientServers returns the servers that one client has in a workspace, as that
+// client's files define them.
+func ClientServers(ctx context.Context, p places.Places, name string) []*Server {
+	s := newScan(ctx, Options{Places: p})
+	var servers []*Server
+	for _, c := range clients() {
+		if c.name == name {
+			servers = s.clientServers(c)
+		}
+	}
+	for _, server := range servers {
+		s.describe(server)
+	}
+	return servers
+}
+
+func (s *scan) serverLocations() []string {
+	return []string{s.inRoot(".mcp.json"), s.inRoot(".plugins/mcp.json"), filepath.Join(s.Places.Config, "mcp.json"), s.claudeState()}
+}
+
+func (s *scan) clientServers(c client) []*Server {
+	var servers []*Server
+	found := s.readServerFiles(c.name, c.files(s))
+	for _, server := range found {
+		hidden := slices.ContainsFunc(servers, func(stronger *Server) bool { return stronger.Name == server.Name && stronger.Scope == server.Scope })
+		if !hidden && !server.isMark() && !server.isSelf() {
+			servers = append(servers, server)
+		}
+	}
+	for _, mark := range found {
+		for _, server := range servers {
+			if mark.isMark() && mark.Name == server.Name && c.name != ClientPlugins {
+				server.apply(mark)
+			}
+		}
+	}
+	if c.switchOff != nil && len(servers) > 0 {
+		c.switchOff(s, servers)
+	}
+	return servers
+}
+
+func (s *scan) readServerFiles(dialect string, files []serverFile) (servers []*Server) {
+	roots := make([]root, len(files))
+	for i, f := range files {
+		roots[i] = f.root
+	}
+	roots = s.distinctRoots(roots)
+	for _, f := range files {
+		if at := slices.Index(roots, f.root); at >= 0 {
+			roots = slices.Delete(roots, at, at+1)
+			servers = append(servers, s.readServerFile(dialect, f)...)
+		}
+	}
+	return servers
+}
+
+// readServerFile returns the servers of one file. A broken file is one broken server.
+func (s *scan) readServerFile(dialect string, f serverFile) (servers []*Server) {
+	source := f.plugin
+	source.Dialect, source.File = dialect, f.path
+	brokenFile := func(err error) []*Server {
+		name := filepath.ToSlash(tail(f.path))
+		if rel, ok := within(s.Places.Root, f.path); ok {
+			name = rel
+		} else if rel, ok := within(s.Places.Home, f.path); ok {
+			name = "~/" + rel
+		}
+		return append(servers, &Server{Name: name, key: name, Client: dialect, Scope: f.scope, Source: source, Err: err})
+	}
+	parts, err := s.readServerParts(f.path, f.keys...)
+	if absent(err) {
+		return nil
+	} else if err != nil {
+		return brokenFile(err)
+	}
+	for i, key := range f.keys {
+		var entries map[string]json.RawMessage
+		if parts[i] != nil && json.Unmarshal(parts[i], &entries) != nil && string(parts[i]) != "[]" {
+			return brokenFile(invalidServer("%q must be an object", strings.Join(key, ".")))
+		}
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			// The second layout of opencode lies inside its first, beside a default time-out.
+			if dialect == ClientOpencode && len(key) == 1 && (name == "servers" || name == "timeout") || isComment(name, entries[name]) {
+				continue
+			}
+			server := &Server{Name: name, key: name, Client: dialect, Scope: f.scope, Source: source}
+			server.Source.Key, server.Local = append(slices.Clip(key), name), len(key) > 0 && key[0] == "projects"
+			if server.Definition, server.Err = s.readDefinition(server.Source, entries[name]); server.Definition.Disabled {
+				server.Off = "switched off in " + s.display(f.path)
+			}
+			servers = append(servers, server)
+		}
+	}
+	return servers
+}
+
+// isComment recognises the keys that people use for remarks in plain JSON.
+func isComment(name string, value json.RawMessage) bool {
+	return value[0] != '{' && strings.IndexAny(name, "$_/#") == 0
+}
+
+// listStep is the step of a key path that leads to an item of a list.
+func listStep(i int) string { return "[" + strconv.Itoa(i) + "]" }
+
+// readServerParts is [tracker.readJSONParts] for TOML too, and for key paths that
+// are empty or lead through lists.
+func (s *scan) readServerParts(path string, keys ...[]string) ([]json.RawMessage, error) {
+	isTOML := filepath.Ext(path) == ".toml"
+	inList := func(step string) bool { return strings.HasPrefix(step, "[") }
+	if !isTOML && len(keys[0]) > 0 && !slices.ContainsFunc(keys[0], inList) {
+		return s.readJSONParts(path, keys...)
+	}
+	text, err := s.read(path, textfile.MaxConfig, quick)
+	var whole json.RawMessage
+	if err == nil && isTOML {
+		whole, err = serversOfTOML(text)
+	} else if err == nil {
+		err = decodeJSON([]byte(text), &whole)
+	}
+	parts := make([]json.RawMessage, len(keys))
+	for i, key := range keys {
+		parts[i] = whole
+		for _, step := range key {
+			parts[i] = members(parts[i])[step]
+		}
+	}
+	return parts, err
+}
+
+// members returns the values of an object or a list by their steps. Any other value has none.
+func members(value json.RawMessage) map[string]json.RawMessage {
+	var list []json.RawMessage
+	object := make(map[string]json.RawMessage)
+	if json.Unmarshal(value, &list) != nil {
+		_ = json.Unmarshal(value, &object)
+	}
+	for i, item := range list {
+		object[listStep(i)] = item
+	}
+	return object
+}
+
+// serversOfTOML returns the servers of a Codex config as JSON.
+func serversOfTOML(text string) (json.RawMessage, error) {
+	var config struct {
+		Servers any `toml:"mcp_servers" json:"mcp_servers"`
+	}
+	if err := decodeTOML(text, &config); err != nil {
+		// The parser may quote what it stumbled on, which could be a secret.
+		place, _, _ := strings.Cut(err.Error(), ":")
+		return nil, invalidServer("%s: not valid TOML", place)
+	}
+	return json.Marshal(config)
+}
+
+// localKeys returns where a user's file keeps a value for this workspace alone.
+func (s *scan) localKeys(key string) (keys [][]string) {
+	for _, dir := range distinct([]string{s.Places.Root, s.Places.Repository}) {
+		keys = append(keys, []string{"projects", filepath.ToSlash(dir), key})
+	}
+	return keys
+}
+
+func (s *scan) ownFiles() []serverFile {
+	return []serverFile{
+		userFile(filepath.Join(s.Places.Config, "mcp.json"), append(s.localKeys(serversKey), []string{serversKey})...),
+		s.projectFile(".plugins/mcp.json"),
+	}
+}
+
+// appFiles returns a file in each folder where desktop programs keep their settings.
+func (s *scan) appFiles(path string, keys ...[]string) (files []serverFile) {
+	for _, dir := range []string{s.envFolder("APPDATA", s.Places.ConfigHome), s.inHome("Library/Application Support")} {
+		files = append(files, userFile(filepath.Join(dir, path), keys...))
+	}
+	return files
+}
+
+func (s *scan) claudeState() string {
+	return filepath.Join(s.envFolder("CLAUDE_CONFIG_DIR", s.Places.Home), ".claude.json")
+}
+
+// namesIn returns the names in some lists of a JSON file, and nil if it has none.
+func (s *scan) namesIn(path string, keys ...[]string) (names []string) {
+	parts, _ := s.readJSONParts(path, keys...) // a broken file switches nothing
+	for _, part := range parts {
+		var more []string
+		_ = json.Unmarshal(part, &more)
+		names = append(names, more...)
+	}
+	return names
+}
+
+func (s *scan) switchOffInClaude(servers []*Server) {
+	const refusedKey = "disabledMcpjsonServers"
+	off, refused := s.namesIn(s.claudeState(), s.localKeys("disabledMcpServers")...), s.namesIn(s.claudeState(), s.localKeys(refusedKey)...)
+	for _, path := range []string{filepath.Join(s.claudeHome(), "settings.json"), s.inRoot(".claude/settings.json"), s.inRoot(".claude/settings.local.json")} {
+		refused = append(refused, s.namesIn(path, []string{refusedKey})...)
+	}
+	for _, server := range servers {
+		if slices.Contains(off, server.Name) || slices.Contains(off, "plugin:"+server.Name) ||
+			server.Source.File == s.inRoot(".mcp.json") && slices.Contains(refused, server.Name) {
+			server.Off = cmp.Or(server.Off, "switched off in Claude Code")
+		}
+	}
+}
+
+func (s *scan) geminiHome() string {
+	return filepath.Join(s.envFolder("GEMINI_CLI_HOME", s.Places.Home), ".gemini")
+}
+
+func (s *scan) geminiFiles() []serverFile {
+	files := []serverFile{userFile(filepath.Join(s.geminiHome(), "settings.json"))}
+	extensions, _ := s.list(filepath.Join(s.geminiHome(), "extensions"), quick) // nothing says that it holds a server
+	for _, extension := range extensions {
+		f := userFile(filepath.Join(extension.path, "gemini-extension.json"))
+		f.plugin.Root = extension.path
+		files = append(files, f)
+	}
+	return append(files, s.projectFile(".gemini/settings.json"))
+}
+
+func (s *scan) switchOffInGemini(servers []*Server) {
+	var switches map[string]struct{ Enabled *bool }
+	_, _ = s.readJSON(filepath.Join(s.geminiHome(), "mcp-server-enablement.json"), textfile.MaxConfig, quick, &switches)
+	for _, path := range []string{filepath.Join(s.geminiHome(), "settings.json"), s.inRoot(".gemini/settings.json")} {
+		allowed, excluded := s.namesIn(path, []string{"mcp", "allowed"}), s.namesIn(path, []string{"mcp", "excluded"})
+		for _, server := range servers {
+			on := cmp.Or(switches[server.Name].Enabled, switches[strings.ToLower(server.Name)].Enabled, new(true))
+			if !*on || slices.Contains(excluded, server.Name) || allowed != nil && !slices.Contains(allowed, server.Name) {
+				server.Off = cmp.Or(server.Off, "switched off in Gemini CLI")
+			}
+		}
+	}
+}
