@@ -131,3 +131,15 @@ func TestStatsCountThePeriodAndTheTools(t *testing.T) {
 		}
 	}
 }
+
+func TestViewsJoinByNameAndIDThroughAnIndex(t *testing.T) {
+	store := newStore(t)
+	for key, query := range map[string]string{
+		"id=?":   "unused JOIN tool_tokens USING (plugin_id)",
+		"name=?": "plugins JOIN capabilities ON plugin = name",
+	} {
+		if plan := strings.Join(table(t, store, "EXPLAIN QUERY PLAN SELECT * FROM "+query), "\n"); !strings.Contains(plan, "("+key) {
+			t.Errorf("%s reads one view whole for each row of the other:\n%s", query, plan)
+		}
+	}
+}

@@ -88,7 +88,7 @@ var common = map[string]string{
 
 func TestSchemaPage(t *testing.T) {
 	store := newStore(t)
-	views := column(t, store, "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT IN ('catalog', 'shown_checkout')")
+	views := column(t, store, "SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT IN ('catalog', 'shown_checkout', 'shown_catalog')")
 	page := schemaIntroduction
 	for _, relation := range public {
 		page += fmt.Sprintf("\n## %s\n\n%s\n\n| Column | Meaning |\n|---|---|\n", relation.name, relation.about)

@@ -39,6 +39,7 @@ CREATE TABLE entries (
 ) STRICT;
 CREATE INDEX entries_id ON entries (id);
 CREATE INDEX entries_name ON entries (name COLLATE NOCASE);
+CREATE INDEX entries_exact_name ON entries (name); -- for users who join views by name
 CREATE INDEX entries_born ON entries (checkout, born);
 CREATE INDEX entries_died ON entries (checkout, died) WHERE died IS NOT NULL;
 
@@ -91,15 +92,20 @@ WHERE e.born <= c.generation AND (e.died IS NULL OR e.died > c.generation);
 CREATE VIEW shown_checkout AS
 SELECT id FROM checkouts ORDER BY scanned_at DESC, id LIMIT 1;
 
+-- Its published entries. The plus signs keep the planner from the index on
+-- checkout, which looks selective but would make a join of two views quadratic.
+CREATE VIEW shown_catalog AS
+SELECT * FROM entries
+WHERE +checkout = (SELECT id FROM shown_checkout)
+  AND (SELECT generation FROM checkouts WHERE id IN shown_checkout) BETWEEN +born AND coalesce(died - 1, 1 << 62);
+
 CREATE VIEW plugins AS
 SELECT e.id, e.name, e.kind, e.source, d.description, e.status, e.scope,
        e.group_name AS "group", d.version, d.path, d.invoke,
        e.deterministic, e.local, e.token_cost, e.latency_ms,
        d.actions, d.dependencies, d.permissions, d.input_schema, d.diagnostic
-FROM catalog e JOIN details d USING (key)
-WHERE e.checkout = (SELECT id FROM shown_checkout);
+FROM shown_catalog e JOIN details d USING (key);
 
 CREATE VIEW capabilities AS
 SELECT e.name AS plugin, e.id AS plugin_id, tag.value AS capability
-FROM catalog e JOIN details d USING (key), json_each(d.capabilities) tag
-WHERE e.checkout = (SELECT id FROM shown_checkout);
+FROM shown_catalog e JOIN details d USING (key), json_each(d.capabilities) tag;

@@ -35,8 +35,8 @@ WHERE t.day <> '';
 
 CREATE VIEW benched AS
 SELECT e.name AS plugin, e.id AS plugin_id, r.bench_reason AS reason, r.benched_until AS returns_at
-FROM reliability r CROSS JOIN catalog e ON e.id = r.plugin_id AND e.content = r.streak_content
-WHERE r.benched_until > strftime('%Y-%m-%dT%H:%M:%fZ') AND +e.checkout = (SELECT id FROM shown_checkout);
+FROM reliability r CROSS JOIN shown_catalog e ON e.id = r.plugin_id AND e.content = r.streak_content
+WHERE r.benched_until > strftime('%Y-%m-%dT%H:%M:%fZ');
 
 -- Four bytes a token is a rule of thumb; each model has its own count.
 CREATE VIEW tool_tokens AS
@@ -52,17 +52,15 @@ FROM tool_tokens;
 
 CREATE VIEW unused AS
 SELECT name AS plugin, id AS plugin_id, kind, scope, source
-FROM catalog e
-WHERE checkout = (SELECT id FROM shown_checkout) AND status = 'available'
-  AND NOT EXISTS (SELECT 1 FROM run_tally t WHERE t.plugin_id = e.id AND t.day = '');
+FROM shown_catalog e
+WHERE status = 'available' AND NOT EXISTS (SELECT 1 FROM run_tally t WHERE t.plugin_id = e.id AND t.day = '');
 
 CREATE VIEW overlaps AS
 WITH tools AS MATERIALIZED (
     -- The name without what follows @, and with one separator for all.
     SELECT e.id, e.name, d.description, d.capabilities,
            replace(replace(lower(substr(e.name, 1, instr(substr(e.name, 2) || '@', '@'))), ':', '.'), '/', '.') AS dotted
-    FROM catalog e JOIN details d USING (key)
-    WHERE e.checkout = (SELECT id FROM shown_checkout) AND e.status = 'available'
+    FROM shown_catalog e JOIN details d USING (key) WHERE e.status = 'available'
 ),
 rivals AS MATERIALIZED (
     SELECT DISTINCT link.value ->> 'plugin_id' AS chosen, fallback.value AS other
