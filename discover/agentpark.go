@@ -119,7 +119,8 @@ func (p *agentParkPlugin) localSkills(field, dir string, _ kind) error {
 }
 
 func (p *agentParkPlugin) servers() error {
-	if value, ok := p.MCPServers.([]any); ok {
+	switch value := p.MCPServers.(type) {
+	case []any:
 		for i, item := range value {
 			name, ok := item.(string)
 			if !ok {
@@ -127,8 +128,24 @@ func (p *agentParkPlugin) servers() error {
 			}
 			p.references = append(p.references, "mcp:"+name)
 		}
+	case map[string]any:
+		p.readServers(p.folder.file, "mcpServers")
+	case string:
+		if filepath.IsAbs(value) || filepath.Ext(value) != ".json" {
+			return shape.Mismatch("mcpServers", "the relative path of a .json file", value)
+		}
+		file, _, err := p.readInside(p.folder.real, "mcpServers", value)
+		if err != nil {
+			return err
+		}
+		p.readServers(file)
 	}
 	return nil
+}
+
+func (p *agentParkPlugin) readServers(file string, keyPath ...string) {
+	plugin := serverPlugin{name: p.ID, id: p.ID, scope: p.folder.scope, root: p.folder.real, dialect: dialectAgentPark}
+	p.entries = append(p.entries, p.pluginServers(plugin, file, keyPath...)...)
 }
 
 // ownEntry stands for the plugin itself, which may be no more than a bundle of

@@ -61,5 +61,12 @@ func (s *scan) agentPluginEntries(f packageFolder, claimed claims) (entries []*d
 			entries = append(entries, e)
 		}
 	}
+	if contained("mcp.json", "mcp.json") {
+		entries = append(entries, s.pluginServers(serverPlugin{
+			name: m.Name, id: m.Name, scope: f.scope, root: f.real, dialect: dialectAgentPlugins,
+			// The digest keeps a workspace's plugin from the data of another with its name.
+			data: filepath.Join(s.Places.Data, "plugin-data", m.Name+"-"+db.Digest(f.real)[:12]),
+		}, filepath.Join(f.real, "mcp.json"))...)
+	}
 	return entries, err
 }

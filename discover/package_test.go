@@ -214,6 +214,9 @@ func TestAgentParkManifestFaults(t *testing.T) {
 		`{"id": "k", "skills": ["./mixed"]}`:            "skills[0]: expected a path that stays inside",
 		`{"id": "k", "skills": ["./tools"]}`:            "skills[0]: expected a skill",
 		`{"id": "k", "mcpServers": 1}`:                  "mcpServers: expected a list or an object or a string",
+		`{"id": "k", "mcpServers": "notes.md"}`:         "mcpServers: expected the relative path of a .json file",
+		`{"id": "k", "mcpServers": "absent.json"}`:      "mcpServers: expected a path that exists",
+		`{"id": "k", "mcpServers": "escape/mcp.json"}`:  "mcpServers: expected a path that stays inside",
 		`{"id": "k", "mcpServers": [{}]}`:               "mcpServers[0]: expected the name of a server",
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -142,12 +142,9 @@ func (r *Registry) verifyLock(ctx context.Context) error {
 }
 
 // lostFromLock explains why a name is unknown if the lock holds its plugin.
-func (r *Registry) lostFromLock(ctx context.Context, names []string) error {
+func (r *Registry) lostFromLock(ctx context.Context, name string) error {
 	var lock lockFile
-	if r.readState(lockName, &lock) == nil && slices.ContainsFunc(names, func(name string) bool {
-		id, _, _ := strings.Cut(name, ".")
-		return slices.Contains(lock.ids(), id)
-	}) {
+	if id, _, _ := strings.Cut(name, "."); r.readState(lockName, &lock) == nil && slices.Contains(lock.ids(), id) {
 		return r.verifyLock(ctx)
 	}
 	return nil

@@ -34,7 +34,7 @@ type job struct {
 
 // newJob looks up the named tools and why they run.
 func (r *Registry) newJob(ctx context.Context, via string, names []string, options ExecOptions) (*job, []*db.Entry, error) {
-	st, entries, err := r.findToRun(ctx, via, names)
+	st, entries, err := r.findToRun(ctx, via, names, options.Sandbox != nil)
 	if err != nil {
 		return nil, nil, err
 	}

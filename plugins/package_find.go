@@ -1,60 +1,82 @@
 package plugins
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/config"
 	"github.com/plugins/plugins/internal/fault"
 )
 
-// findToRun is [Registry.find] for tools that are about to run. For a name that
-// is unknown it turns to the packages: their other names for a tool, a module
-// that is yet to be imported, or a lock or a manifest that explains the loss.
-func (r *Registry) findToRun(ctx context.Context, via string, names []string) (*state, []*db.Entry, error) {
-	st, entries, missed := r.findOrProbe(ctx, via, names)
-	if fault.Code(missed) != fault.ToolNotFound && (missed != nil || !slices.ContainsFunc(entries, isModule)) {
-		return st, entries, missed
+// findToRun is [Registry.findOrProbe], which for an unknown name also turns to the
+// packages. It imports a module only where a probe could, and not for a run that
+// is to be confined.
+func (r *Registry) findToRun(ctx context.Context, via string, names []string, confined bool) (*state, []*db.Entry, error) {
+	st, entries, err := r.findOrProbe(ctx, via, names)
+	if fault.Code(err) != fault.ToolNotFound && (err != nil || !slices.ContainsFunc(entries, isModule)) {
+		return st, entries, err
 	}
-	if err := r.lostFromLock(ctx, names); err != nil {
+	if st, err = r.load(ctx); err != nil {
 		return nil, nil, err
 	}
-	var all []*db.Entry
-	load := func(tx *db.Tx) (err error) {
-		all, err = tx.All(st.outlook)
-		return err
-	}
-	if err := st.store.Read(ctx, load); err != nil {
-		return nil, nil, err
-	}
-	// To name a tool is like typing its path, unless an agent does it.
-	if modules := modulesBehind(all, names); len(modules) > 0 && (via == "exec" || via == "call" || via == "serve" && st.config.Trusted) {
-		err := r.importModules(ctx, modules)
-		if err == nil {
+	packaged, err := st.packaged(ctx)
+	modules := slices.DeleteFunc(pythonModules(packaged), func(e *db.Entry) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return mayDeclare(e, name) }) ||
+			st.config.Override(e).Sandbox.Sandbox || via == viaServe && st.config.Permission(e) != config.Allow
+	})
+	if len(modules) > 0 && st.config.Trusted && !confined {
+		if err = r.importModules(ctx, modules); err == nil {
 			err = r.rescan(ctx, st)
 		}
-		if err == nil {
-			err = st.store.Read(ctx, load)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.findPackaged(ctx, names...)
+}
+
+// findPackaged is [Registry.find], which also takes a package's other names for
+// its tools and skills, and says why a package has lost one. It starts nothing.
+func (r *Registry) findPackaged(ctx context.Context, names ...string) (*state, []*db.Entry, error) {
+	st, entries, missed := r.find(ctx, names...)
+	if fault.Code(missed) != fault.ToolNotFound {
+		return st, entries, missed
+	}
+	packaged, err := st.packaged(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
 	names = slices.Clone(names)
 	for i, name := range names {
-		names[i] = ownName(all, name)
-	}
-	st, entries, err := r.find(ctx, names...)
-	if fault.Code(err) == fault.ToolNotFound {
-		for _, e := range all {
-			if slices.ContainsFunc(names, func(name string) bool { return hides(e, name) }) {
-				err = fault.New(e.Diagnostic.Type, "%s: %s", e.Diagnostic.Path, e.Diagnostic.Reason)
-			}
+		if _, _, missed = r.find(ctx, name); fault.Code(missed) != fault.ToolNotFound {
+			continue
 		}
+		native := slices.DeleteFunc(slices.Clone(packaged), func(e *db.Entry) bool { return nativeName(e) != name })
+		if len(native) != 1 {
+			return nil, nil, cmp.Or(r.lostFromLock(ctx, name), hiddenBy(packaged, name), missed)
+		}
+		names[i] = native[0].ID
 	}
-	return st, entries, err
+	return r.find(ctx, names...)
+}
+
+// packaged returns the entries of AKA's and AgentPark's packages.
+func (st *state) packaged(ctx context.Context) (entries []*db.Entry, err error) {
+	err = st.store.Read(ctx, func(tx *db.Tx) error {
+		for _, prefix := range []string{"project:aka:", "project:agentpark:", "user:agentpark:"} {
+			more, err := tx.WithIDPrefix(st.outlook, prefix)
+			if err != nil {
+				return err
+			}
+			entries = append(entries, more...)
+		}
+		return nil
+	})
+	return entries, err
 }
 
 // isModule reports whether an entry stands for a Python module whose tools are not known.
@@ -62,50 +84,36 @@ func isModule(e *db.Entry) bool {
 	return e.Launch.Protocol == db.ProtocolPython && e.Launch.Member == ""
 }
 
-// modulesBehind returns the unimported modules of the plugins that the names start with.
-func modulesBehind(all []*db.Entry, names []string) []*db.Entry {
-	return slices.DeleteFunc(pythonModules(all), func(e *db.Entry) bool {
-		return !isModule(e) || !slices.ContainsFunc(names, func(name string) bool {
-			return name == e.ID || strings.HasPrefix(name, e.Group+".") || strings.HasPrefix(name, "plugin__"+squeeze(e.Group)+"__")
-		})
-	})
+// mayDeclare reports whether e is a module in which a tool of that name may be found.
+func mayDeclare(e *db.Entry, name string) bool {
+	return isModule(e) && (name == e.ID || strings.HasPrefix(name, e.Group+".") || strings.HasPrefix(name, "plugin__"+squeeze(e.Group)+"__"))
 }
 
-// hides reports whether e is a broken package or module that may be where a
-// name should have come from.
-func hides(e *db.Entry, name string) bool {
-	if e.Status != db.StatusUnavailable || e.Source != db.SourceAKA && e.Source != db.SourceAgentPark {
-		return false
-	}
-	return e.Group == "" && strings.HasPrefix(name, path.Base(e.Name)+".") || isModule(e) && strings.HasPrefix(name, e.Group+".")
-}
-
-// ownName returns the catalog's name for what a package's instructions may call
-// by the name that its first host gives it, if that fits one entry alone.
-func ownName(all []*db.Entry, name string) string {
-	var fitting []string
-	for _, e := range all {
-		if e.Name == name || e.ID == name {
-			return name
-		} else if nativeName(e) == name {
-			fitting = append(fitting, e.Name)
+// hiddenBy returns what is wrong with the package or module from which a name
+// may be expected, if there is one.
+func hiddenBy(packaged []*db.Entry, name string) error {
+	for _, e := range packaged {
+		switch brokenPackage := e.Group == "" && strings.HasPrefix(name, path.Base(e.Name)+"."); {
+		case !brokenPackage && !mayDeclare(e, name):
+		case e.Status == db.StatusUnavailable:
+			return fault.New(e.Diagnostic.Type, "%s: %s", e.Diagnostic.Path, e.Diagnostic.Reason)
+		case e.Status == db.StatusAvailable:
+			return fault.New(fault.ToolNotFound, "no tool is named %.100q, but those of %s are not known yet; run: plugins scan --probe", name, e.Path)
 		}
 	}
-	if len(fitting) == 1 {
-		return fitting[0]
-	}
-	return name
+	return nil
 }
 
+// nativeName returns the name that an entry has in the system that it was written
+// for, and by which its package's instructions call it.
 func nativeName(e *db.Entry) string {
-	local := strings.TrimPrefix(e.Name, e.Group+".")
 	switch {
 	case e.Launch.Protocol == db.ProtocolPython:
 		return "plugin__" + squeeze(e.Group) + "__" + squeeze(e.Launch.Member)
 	case e.Launch.Protocol == db.ProtocolSkillScript:
 		return "skill__" + squeeze(path.Base(path.Dir(e.Path))) + "__" + squeeze(e.Launch.Member)
 	case e.Kind == db.KindSkill:
-		return local
+		return strings.TrimPrefix(e.Name, e.Group+".")
 	}
 	return e.Name
 }

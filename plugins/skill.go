@@ -110,17 +110,17 @@ func (r *Registry) findSkill(ctx context.Context, name string) (*state, *db.Entr
 	if err != nil {
 		return nil, nil, err
 	}
-	job, entries, err := r.newJob(ctx, "skill", []string{name}, ExecOptions{})
+	st, entries, err := r.findPackaged(ctx, name)
 	if err != nil {
 		return nil, nil, err
 	}
 	e := entries[0]
-	if err := job.admit(ctx, e); err != nil {
+	if err := (&job{reg: r, st: st, via: "skill"}).admit(ctx, e); err != nil {
 		return nil, nil, err
 	} else if !isSkill(e) {
 		return nil, nil, fault.New(fault.ToolNotFound, "%s is not a skill; see: plugins show %s", e.Name, e.Name)
 	}
-	return job.st, e, nil
+	return st, e, nil
 }
 
 func (r *Registry) loadSkill(ctx context.Context, st *state, e *db.Entry) (*Skill, error) {

@@ -3,7 +3,6 @@ package plugins
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -78,7 +77,7 @@ func (s *Session) Activate(ctx context.Context, name string) (*Skill, error) {
 // Deactivate ends a skill's activation, also if the skill has broken or gone since.
 func (s *Session) Deactivate(ctx context.Context, name string) (*Deactivation, error) {
 	id := name
-	if _, entries, err := s.reg.findToRun(ctx, "skill", []string{name}); err == nil {
+	if _, entries, err := s.reg.findPackaged(ctx, name); err == nil {
 		id, name = entries[0].ID, entries[0].Name
 	} else if !slices.ContainsFunc(s.Active(), func(a Activation) bool { return a.Name == name || a.ID == id }) {
 		return nil, err
@@ -115,18 +114,6 @@ func (s *Session) ReadResource(ctx context.Context, skill, path string, maxChars
 		return nil, err
 	}
 	return readResource(e, path, maxChars)
-}
-
-// Call is [Registry.Call], but it refuses the script of a skill that is not active.
-func (s *Session) Call(ctx context.Context, name string, input json.RawMessage, options CallOptions) (json.RawMessage, error) {
-	_, entries, err := s.reg.findToRun(ctx, "call", []string{name})
-	if err == nil {
-		err = s.admit(entries[0])
-	}
-	if err != nil {
-		return nil, err
-	}
-	return s.reg.Call(ctx, entries[0].ID, input, options)
 }
 
 // admit refuses the script of a skill that is not active, and nothing else.
