@@ -11,9 +11,6 @@ import (
 	"github.com/plugins/plugins/internal/textfile"
 )
 
-// reportBatch is how many runs are written in one transaction.
-const reportBatch = 200
-
 // Outcome is how a tool did when someone else ran it.
 type Outcome struct {
 	// Plugin is a tool's name or id, or a group, which stands for all its entries.
@@ -52,18 +49,16 @@ func (r *Registry) Report(ctx context.Context, outcomes ...Outcome) ([]Record, e
 		return nil, err
 	}
 	var keys []int64
-	for batch := range slices.Chunk(runs, reportBatch) {
-		// Once begun, a report is finished: a caller who repeated half of one would count runs twice.
-		err := st.save(context.WithoutCancel(ctx), func(tx *db.Tx) error {
-			for _, run := range batch {
-				keys = append(keys, run.Entry.Key)
-			}
-			_, err := tx.RecordAll(batch, st.outlook)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
+	for _, run := range runs {
+		keys = append(keys, run.Entry.Key)
+	}
+	// All in one transaction: a caller who repeated half a report would count runs twice.
+	err = st.save(ctx, func(tx *db.Tx) error {
+		_, err := tx.RecordAll(runs, st.outlook)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return st.recordsByKey(context.WithoutCancel(ctx), keys)
 }

@@ -1,5 +1,6 @@
 # The linters, and what the end-to-end tests run on.
 go_install golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+go_install goreleaser github.com/goreleaser/goreleaser/v2@v2.17.0
 
 mypy_version=1.18.2
 if [ ! -x "$CI_CACHE/mypy-$mypy_version/bin/mypy" ]; then
@@ -8,4 +9,4 @@ if [ ! -x "$CI_CACHE/mypy-$mypy_version/bin/mypy" ]; then
 fi
 ln -sf "$CI_CACHE/mypy-$mypy_version/bin/mypy" "$CI_CACHE/bin/mypy"
 
-apt_install python3 python3.11-examples sqlite3 make
+apt_install python3 python3.11-examples sqlite3 make time

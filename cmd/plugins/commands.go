@@ -38,5 +38,8 @@ func (a *app) commands() []*cli.Command {
 
 		a.sqlCommand(),
 		a.dbCommand(),
+		a.schemaCommand(),
+		a.completionCommand(),
+		a.completeCommand(),
 	}
 }

@@ -40,7 +40,8 @@ func (a *app) selftest(ctx context.Context) error {
 		name string
 		run  func(context.Context) (got, want any, err error)
 	}{
-		{"scan", loop.scan}, {"exec", loop.exec}, {"report", loop.report}, {"sql", loop.sql},
+		{"scan", loop.scan}, {"route", loop.routeTo("greet")}, {"exec", loop.exec},
+		{"report", loop.report}, {"learn", loop.routeTo("welcome")}, {"sql", loop.sql},
 	} {
 		got, want, err := step.run(ctx)
 		if err == nil && got != want {
@@ -87,6 +88,22 @@ func (l selftestLoop) scan(ctx context.Context) (got, want any, err error) {
 		return nil, nil, err
 	}
 	return record.Description, "Greet a visitor by name.", nil
+}
+
+// routeTo expects the same request to go to the script at first, and to the skill
+// once the script is benched.
+func (l selftestLoop) routeTo(name string) func(context.Context) (got, want any, err error) {
+	return func(ctx context.Context) (got, want any, err error) {
+		route, err := l.reg.Route(ctx, "greet a visitor, then bake some bread", plugins.RouteOptions{})
+		if err != nil {
+			return nil, nil, err
+		}
+		var chain []string
+		for _, link := range route.Chain {
+			chain = append(chain, link.Name)
+		}
+		return fmt.Sprint(chain, route.Uncovered), "[" + name + "] [bake some bread]", nil
+	}
 }
 
 func (l selftestLoop) exec(ctx context.Context) (got, want any, err error) {
