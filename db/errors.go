@@ -3,6 +3,7 @@ package db
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"syscall"
 
 	"modernc.org/sqlite"
@@ -21,7 +22,8 @@ func resultCode(err error) int {
 
 func diskFull(err error) bool {
 	if e, ok := errors.AsType[*sqlite.Error](err); ok {
-		return e.Code() == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE
+		// A quota or a limit on file size, and any failure to grow the WAL's index, come as I/O errors.
+		return slices.Contains([]int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMOPEN, sqlite3.SQLITE_IOERR_SHMSIZE}, e.Code())
 	}
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
@@ -38,7 +40,7 @@ func (s *Store) explain(err error) error {
 	case fault.Code(err) != fault.Failed:
 		return err
 	case diskFull(err):
-		return fault.New(fault.DiskFull, "the disk that holds %s is full; free some space, or choose another place with --db", s.path)
+		return fault.New(fault.DiskFull, "the disk that holds %s is full or takes no more writes (%w); free some space, or choose another place with --db", s.path, err)
 	case cannotWrite(err):
 		return fault.New(fault.DatabaseReadOnly, "cannot write the database %s (%w); allow it, or choose another place with --db", s.path, err)
 	case code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB:

@@ -31,6 +31,11 @@ func (s *Store) Reports(ctx context.Context, do func(*sqlx.Conn) error) error {
 		return s.explain(err)
 	}
 	defer conn.Close()
+	stop, err := interruptOnDone(ctx, conn)
+	if err != nil {
+		return err
+	}
+	defer stop()
 	if err = s.showCheckout(ctx, conn); err == nil {
 		if err = onlyRead(ctx, conn); err == nil {
 			err = do(conn)
