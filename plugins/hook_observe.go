@@ -155,33 +155,39 @@ func (r *Registry) identifyTask(tx *db.Tx, st *state, target hook.Target) (*db.E
 
 // identifyMCP returns the id of a tool or, while its tools are not known, of its server.
 func identifyMCP(tx *db.Tx, call hook.Call) (string, error) {
-	// Without its server's name, one of our own tools could pass for another's.
-	own := []string{"route", "call", "call_read", "report", "activate_skill", "deactivate_skill",
-		"list_skill_resources", "read_skill_resource", "install_plugin"}
-	if call.Bare && slices.Contains(own, call.Tool) {
-		return "", nil
-	}
 	briefs, err := tx.Briefs(db.SourceMCP)
+	if call.Bare {
+		return identifyBare(briefs, call.Tool), err
+	}
 	server, _, _ := strings.Cut(call.Tool, "__")
 	for _, wanted := range []string{foldName(call.Tool), foldName(server)} {
-		found := slices.DeleteFunc(slices.Clone(briefs), func(b db.Brief) bool {
+		id := ""
+		for _, b := range briefs {
 			name := declaredName(b)
-			if call.Bare {
-				_, name, _ = strings.Cut(name, ".")
-			} else if strings.Contains(name, ":") && strings.HasPrefix(wanted, "plugin_") {
+			if strings.Contains(name, ":") && strings.HasPrefix(wanted, "plugin_") {
 				name = "plugin:" + name
 			}
-			return foldName(name) != wanted
-		})
-		// Of two servers with one name, clients start the project's.
-		if inProject := func(b db.Brief) bool { return b.Scope == db.ScopeProject }; !call.Bare && slices.ContainsFunc(found, inProject) {
-			found = slices.DeleteFunc(found, func(b db.Brief) bool { return !inProject(b) })
+			// Of two servers with one name, clients start the project's.
+			if foldName(name) == wanted && (id == "" || b.Scope == db.ScopeProject) {
+				id = b.ID
+			}
 		}
-		if len(found) == 1 {
-			return found[0].ID, nil
+		if id != "" {
+			return id, nil
 		}
 	}
 	return "", err
+}
+
+// identifyBare returns the id of a tool that only one server has, ours included.
+func identifyBare(briefs []db.Brief, tool string) string {
+	own := []string{"route", "call", "call_read", "report", "activate_skill", "deactivate_skill",
+		"list_skill_resources", "read_skill_resource", "install_plugin"}
+	briefs = slices.DeleteFunc(briefs, func(b db.Brief) bool { return !strings.HasSuffix(declaredName(b), "."+tool) })
+	if len(briefs) != 1 || slices.Contains(own, tool) {
+		return ""
+	}
+	return briefs[0].ID
 }
 
 // foldName evens out the punctuation, which each client replaces in its own way.

@@ -18,10 +18,11 @@ func (a *app) connectCommand() *cli.Command {
 		ArgsUsage: "CLIENT",
 		Description: "CLIENT is one of: " + strings.Join(connect.Clients(), ", ") + ". The change is shown first, and all else\n" +
 			"in the client's settings is kept.\n\n" +
-			examples("plugins connect claude", "plugins connect cursor --undo --yes"),
+			examples("plugins connect claude", "plugins connect codex --adopt --dry-run", "plugins connect cursor --undo --yes"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "yes", Usage: "make the change without asking"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "only show the change"},
+			&cli.BoolFlag{Name: "adopt", Usage: "also move the client's MCP servers behind plugins serve"},
 			&cli.BoolFlag{Name: "undo", Usage: "take back what connect changed"},
 		},
 		Action: a.connect,
@@ -32,7 +33,7 @@ func (a *app) connect(c *cli.Context) error {
 	if err := wantArguments(c, 1); err != nil {
 		return err
 	}
-	plan, err := connect.Prepare(c.Context, c.Args().First(), connect.Options{Options: a.options, Undo: c.Bool("undo")})
+	plan, err := connect.Prepare(c.Context, c.Args().First(), connect.Options{Options: a.options, Undo: c.Bool("undo"), Adopt: c.Bool("adopt")})
 	if err != nil {
 		return err
 	}
@@ -72,6 +73,13 @@ func (a *app) printPlan(w io.Writer, plan *connect.Plan) {
 		for _, line := range file.Diff {
 			_, _ = fmt.Fprintln(w, " ", term.Paint(w, styles[line[0]], line))
 		}
+	}
+	for _, server := range plan.Servers {
+		fate := "moves behind plugins serve"
+		if !server.Moved {
+			fate = "stays: " + server.Reason
+		}
+		_, _ = fmt.Fprintln(w, term.Line(server.Name+" "+fate))
 	}
 	for _, note := range plan.Notes {
 		_, _ = fmt.Fprintln(w, term.Line(note))

@@ -77,7 +77,7 @@ func (p *Permissions) of(e *db.Entry) Permission {
 func matchesAny(patterns []string, names ...string) bool {
 	for _, pattern := range patterns {
 		for _, name := range names {
-			if name != "" && matches(pattern, name) {
+			if name != "" && Matches(pattern, name) {
 				return true
 			}
 		}
@@ -85,9 +85,9 @@ func matchesAny(patterns []string, names ...string) bool {
 	return false
 }
 
-// matches differs from [path.Match] in that * crosses the slash of a command's
+// Matches differs from [path.Match] in that * crosses the slash of a command's
 // name, and no other character is special.
-func matches(pattern, name string) bool {
+func Matches(pattern, name string) bool {
 	literal, pattern, wild := strings.Cut(pattern, "*")
 	name, found := strings.CutPrefix(name, literal)
 	if !wild {

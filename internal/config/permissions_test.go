@@ -74,8 +74,8 @@ func TestMatches(t *testing.T) {
 		{"a", "a"}: true, {"a", "ab"}: false, {"*", "/dir:cmd"}: true, {"a*", "a"}: true, {"*.get", "a.b.get"}: true,
 		{"a*b*c", "a-c-b-c"}: true, {"a*b*c", "a-c-b"}: false, {"ab*ba", "aba"}: false, {"a?[b]", "a?[b]"}: true, {"a?", "ab"}: false,
 	} {
-		if got := matches(pair[0], pair[1]); got != want {
-			t.Errorf("matches(%q, %q) = %t", pair[0], pair[1], got)
+		if got := Matches(pair[0], pair[1]); got != want {
+			t.Errorf("Matches(%q, %q) = %t", pair[0], pair[1], got)
 		}
 	}
 }

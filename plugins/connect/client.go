@@ -35,6 +35,19 @@ type client struct {
 	hooks                   func(command string) []hook
 	// next is what the user must do for the change to take effect.
 	next string
+
+	// The rest is for adopting servers. Only toolName and rules are needed.
+
+	// toolName spells a tool as the client's rules do, and hookName as its hooks do.
+	toolName, hookName func(server, tool string) string
+	// rules returns the deny and ask rules that may concern a server, and hookFiles
+	// the files with such hooks.
+	rules     func(*draft, move) []rule
+	hookFiles func(*draft, move) []string
+	// pass has the client give our server a variable that it would withhold.
+	pass func(d *draft, variable string)
+	// obstacle returns a reason, peculiar to the client, why a server stays.
+	obstacle func(*draft, move) error
 }
 
 // hook is an item in the list of one event.

@@ -1,8 +1,11 @@
 package connect
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 
+	"github.com/plugins/plugins/internal/config"
 	"github.com/plugins/plugins/internal/places"
 	"github.com/plugins/plugins/plugins"
 )
@@ -37,5 +40,36 @@ func codex(p places.Places) client {
 			}
 		},
 		next: "Restart Codex, and approve the new hooks under /hooks: until then it does not run them.",
+
+		toolName: codexToolName,
+		rules:    codexRules,
+		hookFiles: func(*draft, move) []string {
+			project := filepath.Join(p.Root, ".codex")
+			return []string{
+				filepath.Join(home, "hooks.json"), filepath.Join(home, "config.toml"),
+				filepath.Join(project, "hooks.json"), filepath.Join(project, "config.toml"),
+			}
+		},
+		pass: func(d *draft, variable string) {
+			d.add(filepath.Join(home, "config.toml"), []string{"mcp_servers", serverName, "env_vars"}, variable)
+		},
 	}
+}
+
+// codexRules reads the server's approval modes. Its disabled tools move with it.
+func codexRules(_ *draft, m move) (rules []rule) {
+	asks := func(mode string) bool { return mode != "" && mode != "auto" && mode != "approve" }
+	if asks(stringAt(m.entry, "default_tools_approval_mode")) {
+		return rulesOf(config.Ask, "*")
+	}
+	for _, tool := range slices.Sorted(maps.Keys(tableAt(m.entry, "tools"))) {
+		if asks(stringAt(m.entry, "tools", tool, "approval_mode")) {
+			rules = append(rules, rule{config.Ask, codexToolName(m.Name, tool)})
+		}
+	}
+	return rules
+}
+
+func codexToolName(server, tool string) string {
+	return "mcp__" + spell(server, "") + "__" + spell(tool, "")
 }

@@ -28,6 +28,9 @@ type Options struct {
 	plugins.Options
 	// Undo takes back all that connecting this client has changed.
 	Undo bool
+	// Adopt also moves the client's servers behind serve. To tell which can move,
+	// [Prepare] starts them.
+	Adopt bool
 	// Program is the absolute path that the client is to run.
 	Program string
 }
@@ -39,12 +42,15 @@ type Plan struct {
 	Applied bool `json:"applied"`
 	// Files is empty if there is nothing to change.
 	Files []FileChange `json:"files"`
+	// Servers says what becomes of each server of the client, if they are adopted.
+	Servers []Adoption `json:"servers"`
 	// Notes say what was left alone and why, and what the user has to do.
 	Notes []string `json:"notes"`
 
 	options Options
 	places  places.Places
 	client  client
+	moves   []move
 }
 
 // FileChange is what happens to one file.
@@ -62,7 +68,7 @@ type FileChange struct {
 func Clients() []string { return []string{"claude", "codex", "cursor", "gemini", "vscode"} }
 
 // Prepare works out how to connect a client, and changes none of its files.
-func Prepare(_ context.Context, name string, options Options) (*Plan, error) {
+func Prepare(ctx context.Context, name string, options Options) (*Plan, error) {
 	p, err := places.Find(options.Dir, places.Lookup(options.Env))
 	if err != nil {
 		return nil, err
@@ -73,7 +79,12 @@ func Prepare(_ context.Context, name string, options Options) (*Plan, error) {
 		return nil, fault.New(fault.Usage, "unknown client %q; expected one of: %s", name, strings.Join(Clients(), ", "))
 	}
 	options.Program = cmp.Or(options.Program, ownPath())
-	plan := &Plan{Client: name, options: options, places: p, client: known[at]}
+	plan := &Plan{Client: name, Servers: []Adoption{}, options: options, places: p, client: known[at]}
+	if options.Adopt && !options.Undo {
+		if err := plan.choose(ctx); err != nil {
+			return nil, err
+		}
+	}
 	d, _, err := plan.draft()
 	if err != nil {
 		return nil, err
@@ -109,11 +120,13 @@ func (p *Plan) draft() (*draft, *receipt, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	d := &draft{others: others}
+	d := &draft{others: others, peeked: make(map[string]map[string]any)}
 	if p.options.Undo {
 		d.undo(r, p.Client)
 	} else {
+		p.adopt(d)
 		d.connect(p.client, p.options.Program, r)
+		p.release(d)
 	}
 	for _, f := range d.edited {
 		// Replacing a file needs no right to write it, but its owner meant something.

@@ -2,7 +2,9 @@ package connect
 
 import (
 	"path/filepath"
+	"strings"
 
+	"github.com/plugins/plugins/internal/config"
 	"github.com/plugins/plugins/internal/places"
 )
 
@@ -25,5 +27,21 @@ func cursor(p places.Places) client {
 			}
 		},
 		next: "Open a new chat in Cursor.",
+
+		toolName: func(server, tool string) string { return server + ":" + tool },
+		hookName: func(_, tool string) string { return "MCP:" + tool },
+		rules: func(d *draft, _ move) (rules []rule) {
+			for _, path := range []string{filepath.Join(home, "cli-config.json"), filepath.Join(p.Root, ".cursor", "cli.json")} {
+				for _, text := range stringsAt(d.peek(path), "permissions", "deny") {
+					if glob, isMCP := strings.CutPrefix(text, "Mcp("); isMCP {
+						rules = append(rules, rule{config.Deny, strings.TrimSuffix(glob, ")")})
+					}
+				}
+			}
+			return rules
+		},
+		hookFiles: func(*draft, move) []string {
+			return []string{filepath.Join(home, "hooks.json"), filepath.Join(p.Root, ".cursor", "hooks.json")}
+		},
 	}
 }

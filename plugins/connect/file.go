@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/plugins/plugins/internal/atomicfile"
 	"github.com/plugins/plugins/internal/fault"
 	"github.com/plugins/plugins/internal/textfile"
 )
@@ -103,6 +104,7 @@ func (f *file) show(sign string, path []string, value string) {
 type draft struct {
 	// files is in the order of first use, and is written in the order of first change.
 	files, edited []*file
+	peeked        map[string]map[string]any
 	notes         []string
 	err           error
 	// others are the receipts of the other connections.
@@ -130,6 +132,20 @@ func (d *draft) read(path string) map[string]any {
 		d.fail(f, err)
 	}
 	return f.data
+}
+
+// peek is read for a file that is only consulted. Its client ignores a broken one too.
+func (d *draft) peek(path string) map[string]any {
+	if data, ok := d.peeked[path]; ok {
+		return data
+	}
+	aside := new(draft)
+	data := aside.read(path)
+	if aside.err != nil {
+		d.note("%s cannot be read, so any rules and hooks in it were not considered.", path)
+	}
+	d.peeked[path] = data
+	return data
 }
 
 // edit rewrites a file's text.
@@ -172,19 +188,7 @@ func writeFile(path string, content []byte, mode fs.FileMode) error {
 		}
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(content)
-	if err = errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
+	return atomicfile.Write(path, content, mode)
 }
 
 // followLinks also follows a link whose target does not exist yet.

@@ -80,7 +80,7 @@ func (jsonSyntax) edit(text string, path []string, empty string, change func(*js
 		if at < 0 && c.list != nil {
 			return "", fmt.Errorf("%s: expected an object", strings.Join(path[:i], "."))
 		} else if at < 0 {
-			if at, err = d.insert(c, key, clipping{Text: fresh, At: len(c.items)}); err != nil {
+			if at, err = d.insert(c, key, clipping{Text: fresh, At: len(c.items), Lead: d.gap(c)}); err != nil {
 				return "", err
 			}
 		}
@@ -249,7 +249,7 @@ func (d *jsonDocument) format(c *container, value any) clipping {
 	if !strings.Contains(d.gap(c), "\n") {
 		unit = ""
 	}
-	return clipping{Text: strings.ReplaceAll(encode(value, d.indent(c), unit), "\n", d.eol), At: len(c.items)}
+	return clipping{Text: strings.ReplaceAll(encode(value, d.indent(c), unit), "\n", d.eol), At: len(c.items), Lead: d.gap(c)}
 }
 
 // insert adds an item, and returns where.
@@ -261,7 +261,10 @@ func (d *jsonDocument) insert(c *container, key string, clip clipping) (int, err
 	at, gap := min(clip.At, len(c.items)), d.gap(c)
 	// A comment after the last item stays with it. An item that returns takes
 	// back just the comments that it left behind.
-	comments, _ := splitExtra(hujson.Extra(clip.Lead))
+	comments, space := splitExtra(hujson.Extra(clip.Lead))
+	if len(c.items) == 0 {
+		gap = space
+	}
 	if at == len(c.items) {
 		comments, _ = splitExtra(*c.closing)
 	}
@@ -272,7 +275,7 @@ func (d *jsonDocument) insert(c *container, key string, clip clipping) (int, err
 	if strings.Contains(comments, "//") && !strings.Contains(gap, "\n") {
 		gap = d.eol + c.margin + d.unit
 	}
-	if len(c.items) == 0 && d.unit != "" && !strings.Contains(rest, "\n") {
+	if len(c.items) == 0 && strings.Contains(gap, "\n") && !strings.Contains(rest, "\n") {
 		rest = d.eol + c.margin
 	}
 	*c.lead(at) = hujson.Extra(rest)
@@ -280,7 +283,7 @@ func (d *jsonDocument) insert(c *container, key string, clip clipping) (int, err
 	if at == len(c.items) && at > 0 && c.items[at-1].Value.AfterExtra != nil {
 		value.AfterExtra = hujson.Extra{}
 	}
-	if strings.Contains(gap, "\n") {
+	if d.unit != "" || gap != "" {
 		value.BeforeExtra = hujson.Extra(" ")
 	}
 	c.items = slices.Insert(c.items, at, hujson.ObjectMember{Name: hujson.Value{Value: hujson.Literal(encode(key, "", ""))}, Value: value})

@@ -1,9 +1,12 @@
 package connect
 
 import (
+	"maps"
 	"path/filepath"
 	"runtime"
+	"slices"
 
+	"github.com/plugins/plugins/internal/config"
 	"github.com/plugins/plugins/internal/places"
 )
 
@@ -28,5 +31,18 @@ func vscode(p places.Places) client {
 			return []hook{{"UserPromptSubmit", run}, {"PostToolUse", run}}
 		},
 		next: "Reload the VS Code window, and let it start the server.",
+
+		toolName: func(server, tool string) string { return server + "/" + tool },
+		rules: func(d *draft, _ move) (rules []rule) {
+			for _, path := range []string{filepath.Join(settings, "Code", "User", "settings.json"), filepath.Join(p.Root, ".vscode", "settings.json")} {
+				eligible := tableAt(d.peek(path), "chat.tools.eligibleForAutoApproval")
+				for _, tool := range slices.Sorted(maps.Keys(eligible)) {
+					if eligible[tool] == false {
+						rules = append(rules, rulesOf(config.Ask, tool, "*/"+tool)...)
+					}
+				}
+			}
+			return rules
+		},
 	}
 }
