@@ -18,6 +18,9 @@ import (
 // viaServe marks the runs that an agent asked for.
 const viaServe = "serve"
 
+// longestSummary bounds a description in a list of tools, in columns.
+const longestSummary = 120
+
 // scriptSchema is what an agent gives a tool that takes a command line.
 const scriptSchema = `{"type":"object","properties":{"args":{"type":"array","items":{"type":"string"}},"stdin":{"type":"string"}},"additionalProperties":false}`
 
@@ -41,7 +44,8 @@ type RunOptions struct {
 type RunResult struct {
 	// MCP is an MCP server's result object, byte for byte.
 	MCP json.RawMessage
-	// JSON is the answer of another tool that takes JSON.
+	// JSON is the answer of another tool that takes JSON, or the list of tools of
+	// a server that had not been probed.
 	JSON json.RawMessage
 	// Skill is a skill, which is now active.
 	Skill *Skill
@@ -63,11 +67,14 @@ func (s *Session) Run(ctx context.Context, name string, arguments json.RawMessag
 		return nil, err
 	}
 	e := entries[0]
-	if err := s.screen(job.st, e, options); err != nil {
+	if err := s.screen(ctx, job.st, e, options); err != nil {
 		return nil, err
 	}
 	if len(arguments) == 0 {
 		arguments = json.RawMessage("{}")
+	}
+	if isServer(e) {
+		return job.listServer(ctx, e, options.Confirm)
 	}
 	call, err := job.prepareForAgent(ctx, e, arguments, options)
 	if err == nil {
@@ -87,7 +94,7 @@ func (s *Session) Run(ctx context.Context, name string, arguments json.RawMessag
 }
 
 // screen refuses what the agent may not use at all.
-func (s *Session) screen(st *state, e *db.Entry, options RunOptions) error {
+func (s *Session) screen(ctx context.Context, st *state, e *db.Entry, options RunOptions) error {
 	switch {
 	case st.config.Permission(e) == config.Deny:
 		return fault.New(fault.Denied, "the config's permissions deny %s", e.Name)
@@ -95,15 +102,20 @@ func (s *Session) screen(st *state, e *db.Entry, options RunOptions) error {
 		return fault.New(fault.Denied, "%s is switched off, or for a person only", e.Name)
 	case options.SkillOnly && !isSkill(e):
 		return fault.New(fault.ToolNotFound, "%s is not a skill; use call", e.Name)
-	case st.awaitsTrust(e):
-		return fault.New(fault.Untrusted, "%s comes from a workspace that is not trusted; ask the user to run, in %s: plugins trust", e.Name, s.reg.places.Root)
 	}
-	return s.admit(e)
+	return s.awaited(ctx, st, e)
 }
 
-// awaitsTrust reports whether only the user may start a tool. A skill starts nothing.
-func (st *state) awaitsTrust(e *db.Entry) bool {
-	return e.Scope == db.ScopeProject && e.Runnable() && !st.config.Trusted
+// awaited returns what must happen before the agent can use a tool: that the user
+// trusts it, or that its skill is activated. A skill starts nothing, and needs no trust.
+func (s *Session) awaited(ctx context.Context, st *state, e *db.Entry) error {
+	if !e.Runnable() {
+		return nil
+	}
+	if err := s.reg.held(ctx, st, e); err != nil {
+		return fmt.Errorf("%w (that is for the user to do, in %s)", err, s.reg.places.Root)
+	}
+	return s.admit(e)
 }
 
 // consent gets the person's answer where the permissions want it.
@@ -187,6 +199,25 @@ func (j *job) runForAgent(ctx context.Context, e *db.Entry, call exec.Call) (*Ru
 		outcome.Err = fmt.Errorf("%w (it ran in the sandbox)", outcome.Err)
 	}
 	return &RunResult{JSON: outcome.Result, Stdout: string(stdout.Bytes()), Stderr: string(stderr.Bytes())}, named(e, outcome.Err)
+}
+
+// listServer answers a call of a server whose tools were not known.
+func (j *job) listServer(ctx context.Context, e *db.Entry, confirm func(string) bool) (*RunResult, error) {
+	if err := j.st.consent(e, json.RawMessage("{}"), confirm); err != nil {
+		return nil, err
+	}
+	tools, err := j.reg.probeEntry(ctx, j.st, e)
+	if err != nil {
+		return nil, err
+	}
+	summaries := make(map[string]string)
+	for _, tool := range tools {
+		if tool.Status == db.StatusAvailable && j.st.config.Permission(tool) != config.Deny {
+			summaries[tool.Name] = term.Cut(term.Line(tool.Description), longestSummary)
+		}
+	}
+	list, err := json.Marshal(map[string]any{"note": e.Name + " is a server, and nothing was run. Route again, or call one of its tools.", "tools": summaries})
+	return &RunResult{JSON: list}, err
 }
 
 func named(e *db.Entry, err error) error {

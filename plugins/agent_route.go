@@ -35,18 +35,18 @@ func (s *Session) Route(ctx context.Context, request string, options RouteOption
 		if link.Entry.Launch.Protocol == db.ProtocolArgv {
 			link.InputSchema = json.RawMessage(scriptSchema)
 		}
-		link.Warning = strings.TrimSpace(link.Warning + " " + s.hurdle(st, link.Entry))
+		link.Warning = strings.TrimSpace(link.Warning + " " + s.hurdle(ctx, st, link.Entry))
 	}
 	return route, nil
 }
 
 // hurdle says what must happen before a tool runs, if anything.
-func (s *Session) hurdle(st *state, e *db.Entry) string {
-	switch err := s.admit(e); {
-	case st.awaitsTrust(e):
-		return "The user must first run: plugins trust"
+func (s *Session) hurdle(ctx context.Context, st *state, e *db.Entry) string {
+	switch err := s.awaited(ctx, st, e); {
 	case err != nil:
 		return err.Error()
+	case isServer(e):
+		return "This is a server whose tools are not known yet: call it to list them."
 	case st.config.Permission(e) == config.Ask:
 		return "The user is asked before each call."
 	}

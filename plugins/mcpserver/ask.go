@@ -47,6 +47,7 @@ func (c *consent) ask() (*mcp.CallToolResult, error) {
 		return nil, fault.New(fault.Denied, "the user's answer was to another question, as when the tool changes meanwhile; call again")
 	}
 	return &mcp.CallToolResult{
+		Content:      []mcp.Content{},
 		RequestState: c.state(c.open),
 		InputRequests: mcp.InputRequestMap{consentKey: &mcp.ElicitParams{
 			Mode: "form", Message: c.open, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
