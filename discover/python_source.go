@@ -133,8 +133,8 @@ func (p *pythonParser) string(prefix string) error {
 // formatStringEnd returns where an f-string's closing quote is, or 0 if that is not
 // plain to see. Since Python 3.12 its fields may hold any quote and span lines.
 func formatStringEnd(text, quote string) int {
-	depth := 0
-	for i := len(quote); i < min(len(text), 2048); i++ {
+	text, depth := text[:min(len(text), 512)], 0
+	for i := len(quote); i < len(text); i++ {
 		switch c := text[i]; {
 		case depth == 0 && strings.HasPrefix(text[i:], quote):
 			return i
@@ -145,8 +145,8 @@ func formatStringEnd(text, quote string) int {
 		case c == '}' && depth > 0:
 			depth--
 		case depth > 0 && (c == '"' || c == '\''):
-			end := strings.IndexAny(text[i+1:min(len(text), 2048)], text[i:i+1]+"\n")
-			if end < 0 || text[i+1+end] == '\n' {
+			end := strings.IndexByte(text[i+1:], c)
+			if end < 0 || strings.Contains(text[i:i+end], "\n") {
 				return 0
 			}
 			i += 1 + end

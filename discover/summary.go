@@ -8,6 +8,9 @@ import (
 // maxSummary is the longest description, in bytes, that is made from a script's text.
 const maxSummary = 400
 
+// maxHeader is how far into a file, in bytes, its header comment is looked for.
+const maxHeader = 16 << 10
+
 // headerComments returns the blocks of comment before a file's first code, without
 // their markers. Settings and imports do not count as code.
 func headerComments(text string, markers ...string) []string {
@@ -19,7 +22,7 @@ func headerComments(text string, markers ...string) []string {
 		lines = nil
 	}
 	var starred, metadata bool
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ToValidUTF8(text[:min(len(text), maxHeader)], "")) {
 		line = strings.TrimSpace(line)
 		marker := slices.IndexFunc(markers, func(m string) bool { return strings.HasPrefix(line, m) })
 		switch {
@@ -42,11 +45,11 @@ func headerComments(text string, markers ...string) []string {
 			flush()
 		case isPreamble(line):
 			// What comes after the imports is about the code, unless nothing came before.
-			if flush(); len(withoutLegal(blocks)) > 0 {
+			if flush(); !onlyLegal(blocks) {
 				return blocks
 			}
 		default:
-			if len(blocks) > 0 && !onlyLegal(blocks) {
+			if !onlyLegal(blocks) {
 				return blocks // these lines are about the code below them
 			}
 			flush()
