@@ -77,7 +77,7 @@ func (h header) text(key string) string {
 	first, rest, _ := strings.Cut(h[key], "\n")
 	first = strings.TrimSpace(first)
 	mark := uncommented(first)
-	block := mark != "" && strings.Contains("|>", mark[:1]) && strings.Trim(mark[1:], "+-123456789") == ""
+	block := hasAnyPrefix(mark, "|", ">") && strings.Trim(mark[1:], "+-123456789") == ""
 	var words []string
 	if !block {
 		words = strings.Fields(first)
@@ -160,7 +160,7 @@ func unescape(out *strings.Builder, text string) string {
 		out.WriteRune(r)
 		return rest
 	}
-	if len(text) < 2 || !strings.Contains("'/ \n", text[1:2]) {
+	if !hasAnyPrefix(text[1:], "'", "/", " ", "\n") {
 		out.WriteByte('\\')
 	}
 	return text[1:]

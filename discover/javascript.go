@@ -40,7 +40,7 @@ func lexJavaScript(text string) tokens {
 }
 
 func startsExpression(previous token) bool {
-	return previous.is("return") || previous.kind == signToken && !strings.Contains(")]}<", previous.text)
+	return previous.is("return") || previous.kind == signToken && !strings.ContainsAny(previous.text, ")]}<")
 }
 
 // javaScriptFile is a script's tokens with what was learned of its functions.
@@ -142,13 +142,14 @@ func (js *javaScriptFile) readParserCall(name string, inside tokens) {
 	if inside.at(2).kind == stringToken {
 		help = inside[2].value()
 	}
-	if action, _, _ := strings.Cut(first, " "); method == "command" && isPlainWord(strings.ReplaceAll(action, ":", "")) {
+	switch action, _, _ := strings.Cut(first, " "); {
+	case method == "command" && isPlainWord(strings.ReplaceAll(action, ":", "")):
 		js.addAction(action, help)
-	} else if method != "description" {
+	case method != "description":
 		js.addUsage(first, help)
-	} else if js.actions == nil {
+	case js.actions == nil:
 		js.docs = append(js.docs, first)
-	} else {
+	default:
 		js.addAction(js.actions[len(js.actions)-1], first)
 	}
 }
@@ -156,7 +157,8 @@ func (js *javaScriptFile) readParserCall(name string, inside tokens) {
 // functionAt reads a function that starts at i, or whose arrow does. The name is
 // "" for one that has none, and end is 0 if there is no function.
 func functionAt(ts tokens, i int) (name string, body tokens, end int) {
-	start, open := i, i+2
+	start := i
+	var open int
 	switch {
 	case ts[i].is("function"):
 		if open = i + 1; ts.at(open).kind == nameToken {

@@ -88,7 +88,7 @@ func (s *scan) skillsUnder(r root) []skillFolder {
 				folders = append(folders, f)
 			}
 			for _, c := range f.children {
-				if c.folder && !(f.isPlugin() && depth > 0) && mayHoldSkills(c.name, inSkill) && s.enters(entered, f.dir, c) {
+				if c.folder && (depth == 0 || !f.isPlugin()) && mayHoldSkills(c.name, inSkill) && s.enters(entered, f.dir, c) {
 					next = append(next, pending{c.path, inSkill})
 				}
 			}

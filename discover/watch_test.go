@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/plugins/plugins/internal/scratch"
 )
 
 func TestWatchNotices(t *testing.T) {
@@ -73,19 +76,14 @@ func TestWatchIsRepeatableAndHoldsNoValue(t *testing.T) {
 func BenchmarkChecks(b *testing.B) {
 	m := newMachine(b)
 	for i := range 2000 {
-		m.write(fmt.Sprintf(".claude/skills/s%d/SKILL.md", i), described(fmt.Sprint("Skill ", i))+string(bytes.Repeat([]byte("Some steps.\n"), 400)))
+		m.write(fmt.Sprintf(".claude/skills/s%d/SKILL.md", i), described(fmt.Sprint("Skill ", i))+strings.Repeat("Some steps.\n", 400))
 	}
 	m.settle()
-	var scan, changed, stale time.Duration
-	for b.Loop() {
-		start := time.Now()
-		m.scan()
-		scanned := time.Now()
-		m.equal(Changed(m.watch, m.Places), false)
-		checked := time.Now()
-		m.equal(Stale(m.watch, m.Places, m.entries[0].File), false)
-		scan, changed, stale = scan+scanned.Sub(start), changed+checked.Sub(scanned), stale+time.Since(checked)
-	}
-	b.ReportMetric(float64(changed)/float64(scan), "changed/scan")
-	b.ReportMetric(float64(stale.Microseconds())/float64(b.N), "stale-µs")
+	ms := scratch.SideBySide(b,
+		func() { m.scan() },
+		func() { m.equal(Changed(m.watch, m.Places), false) },
+		func() { m.equal(Stale(m.watch, m.Places, m.entries[0].File), false) },
+	)
+	b.ReportMetric(ms[1]/ms[0], "changed/scan")
+	b.ReportMetric(ms[2], "stale-ms")
 }
