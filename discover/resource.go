@@ -137,7 +137,7 @@ func readResource(root *os.Root, name string, chars int) (resource Resource, tex
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(textfile.Decode(file), int64(utf8.UTFMax*max(chars, headChars))))
-	if text = string(data); prose && !strings.ContainsRune(text, 0) {
+	if text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)); prose && !strings.ContainsRune(text, 0) {
 		resource.outline(firstChars(text, headChars))
 	}
 	return resource, text, err
@@ -178,7 +178,7 @@ func resolveResource(root *os.Root, name string) (kind, target string, err error
 
 // outline takes the title from the first line, or the first after a YAML header.
 func (r *Resource) outline(head string) {
-	head = strings.TrimSpace(strings.ReplaceAll(head, "\r\n", "\n"))
+	head = strings.TrimSpace(head)
 	if _, body, closed := strings.Cut(head, "\n---\n"); closed && strings.HasPrefix(head, "---\n") {
 		head = strings.TrimSpace(body)
 	}

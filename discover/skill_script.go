@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plugins/plugins/db"
@@ -115,6 +117,10 @@ func (s *scan) readSkillScript(e *db.Entry, field string, declared map[string]an
 		if declared[camel] == nil {
 			declared[camel] = declared[snake]
 		}
+	}
+	// AgentPark also takes 30.0 and "30".
+	if seconds, err := strconv.ParseFloat(fmt.Sprint(declared["timeoutSeconds"]), 64); err == nil && seconds >= 1 && seconds <= math.MaxInt16 {
+		declared["timeoutSeconds"] = json.Number(strconv.Itoa(int(seconds)))
 	}
 	var script SkillScript
 	if err := shape.Decode(field, declared, &script, shape.Open); err != nil {

@@ -32,6 +32,8 @@ func (r *Registry) admitPackage(ctx context.Context, e *db.Entry) error {
 	switch {
 	case e.Source == db.SourceAKA || e.Launch.Skill != "" && sourceOf(e.Launch.Skill) == db.SourceAKA:
 		return r.verifyLock(ctx)
+	case e.Launch.Skill != "" && e.Status == db.StatusUnavailable:
+		return fault.New(fault.ToolUnavailable, "%s cannot run: %s: %s", e.Name, e.Diagnostic.Path, e.Diagnostic.Reason)
 	case isModule(e) && e.Status == db.StatusAvailable:
 		return fault.New(fault.ToolUnavailable, "the tools of %s are not known yet; run: plugins scan --probe", e.Name)
 	}

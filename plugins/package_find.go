@@ -89,12 +89,14 @@ func mayDeclare(e *db.Entry, name string) bool {
 	return isModule(e) && (name == e.ID || strings.HasPrefix(name, e.Group+".") || strings.HasPrefix(name, "plugin__"+squeeze(e.Group)+"__"))
 }
 
-// hiddenBy returns what is wrong with the package or module from which a name
-// may be expected, if there is one.
+// hiddenBy returns what is wrong with the package, skill.json or module from which
+// a name may be expected, if there is one.
 func hiddenBy(packaged []*db.Entry, name string) error {
 	for _, e := range packaged {
-		switch brokenPackage := e.Group == "" && strings.HasPrefix(name, path.Base(e.Name)+"."); {
-		case !brokenPackage && !mayDeclare(e, name):
+		brokenPackage := e.Group == "" && strings.HasPrefix(name+".", path.Base(e.Name)+".")
+		brokenScript := e.Launch.Skill != "" && !e.Runnable() && strings.HasPrefix(name, strings.TrimSuffix(e.Name, e.Launch.Member))
+		switch {
+		case !brokenPackage && !brokenScript && !mayDeclare(e, name):
 		case e.Status == db.StatusUnavailable:
 			return fault.New(e.Diagnostic.Type, "%s: %s", e.Diagnostic.Path, e.Diagnostic.Reason)
 		case e.Status == db.StatusAvailable:

@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/discover"
+	"github.com/plugins/plugins/internal/atomicfile"
 	"github.com/plugins/plugins/internal/fault"
 )
 
@@ -64,8 +63,5 @@ func saveModuleProbe(path string, probe discover.ModuleProbe) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o600) // a scan takes half a file for none
+	return atomicfile.Write(path, text, 0o600)
 }

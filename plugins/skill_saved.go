@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
+	"github.com/plugins/plugins/internal/atomicfile"
 	"github.com/plugins/plugins/internal/textfile"
 )
 
@@ -40,7 +40,7 @@ func (r *Registry) Turn(ctx context.Context, do func(*Session) error) error {
 	s.EndTurn()
 	if active := s.Active(); !slices.Equal(active, saved) {
 		text, _ = json.Marshal(active) // plain data cannot fail
-		r.unrecorded(os.WriteFile(path, text, 0o600))
+		r.unrecorded(atomicfile.Write(path, text, 0o600))
 	}
 	return nil
 }
