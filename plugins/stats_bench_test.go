@@ -1,20 +1,20 @@
+//go:build integration
+
 package plugins
 
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/scratch"
 )
 
-// ledgerWorkspace opens a registry whose tools each do one thing to one kind of record.
-func ledgerWorkspace(b *testing.B, tools int) *Registry {
+// ledgerWorkspace has a catalog whose tools each do one thing to one kind of record.
+func ledgerWorkspace(b *testing.B, tools int) *scratch.Box {
 	verbs := strings.Fields("create delete list export validate merge search archive translate sign")
 	nouns := strings.Fields("invoice image ticket contact report calendar playlist branch dataset recipe shipment survey lease")
 	var catalog []byte
@@ -22,25 +22,18 @@ func ledgerWorkspace(b *testing.B, tools int) *Registry {
 		verb, noun := verbs[i%len(verbs)], nouns[i%len(nouns)]
 		catalog = fmt.Appendf(catalog, `{"name": "app%d.%s_%s", "description": "%s one %s in the store of app%d."}`+"\n", i/20, verb, noun, verb, noun, i/20)
 	}
-	dir := b.TempDir()
-	err := os.MkdirAll(filepath.Join(dir, ".plugins", "catalogs"), 0o777)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(dir, ".plugins", "catalogs", "tools.jsonl"), catalog, 0o666)
-	}
-	if err != nil {
-		b.Fatal(err)
-	}
-	reg, err := Open(b.Context(), Options{Dir: dir, Env: []string{"HOME=" + b.TempDir(), "PLUGINS_MODEL=off"}})
-	if err != nil {
-		b.Fatal(err)
-	}
-	b.Cleanup(func() { reg.Close() })
-	return reg
+	box := scratch.New(b)
+	box.Write(".plugins/catalogs/tools.jsonl", string(catalog))
+	box.Run("scan")
+	return box
 }
 
 // recordAYear records runs over the past year. A few tools get most, and one in ten fails.
-func recordAYear(b *testing.B, reg *Registry, runs int) {
+func recordAYear(b *testing.B, box *scratch.Box, runs int) {
 	const batch = 10_000
+	reg, err := Open(b.Context(), Options{Dir: box.Project, Env: box.Env})
+	box.Check(err)
+	defer reg.Close()
 	st, err := reg.current(b.Context())
 	var entries []*db.Entry
 	if err == nil {
@@ -64,54 +57,26 @@ func recordAYear(b *testing.B, reg *Registry, runs int) {
 			return err
 		})
 	}
-	if err != nil {
-		b.Fatal(err)
-	}
+	box.Check(err)
 }
 
-// BenchmarkAMillionRuns reports ratios of median times. Each operation opens the
-// database anew, as a command does, and they take turns so that load hits all alike.
+// BenchmarkAMillionRuns compares whole commands, with and without a long past.
 func BenchmarkAMillionRuns(b *testing.B) {
+	const request = "export the invoice and sign the lease"
 	for _, tools := range []int{200, 8231} {
 		b.Run(fmt.Sprint(tools, "tools"), func(b *testing.B) {
 			fresh, busy := ledgerWorkspace(b, tools), ledgerWorkspace(b, tools)
 			recordAYear(b, busy, 1_000_000)
-			route := func(r *Registry) error {
-				_, err := r.Route(b.Context(), "export the invoice and sign the lease", RouteOptions{})
-				return err
-			}
-			stats := func(since time.Time) func(*Registry) error {
-				return func(r *Registry) error {
-					_, err := r.Stats(b.Context(), StatsOptions{Since: since, Limit: 20})
-					return err
-				}
-			}
-			times := make(map[string][]time.Duration)
-			measure := func(name string, like *Registry, do func(*Registry) error) {
-				start := time.Now()
-				r, err := Open(b.Context(), like.options)
-				if err == nil {
-					err = do(r)
-					r.Close()
-				}
-				if times[name] = append(times[name], time.Since(start)); err != nil {
-					b.Fatal(err)
-				}
-			}
-			for b.Loop() {
-				measure("fresh", fresh, route)
-				measure("route", busy, route)
-				measure("stats", busy, stats(time.Time{}))
-				measure("month", busy, stats(time.Now().AddDate(0, 0, -30)))
-			}
-			median := func(name string) float64 { return slices.Sorted(slices.Values(times[name]))[len(times[name])/2].Seconds() }
-			b.ReportMetric(1000*median("route"), "route-ms")
-			b.ReportMetric(median("route")/median("fresh"), "route/fresh-route")
-			b.ReportMetric(median("stats")/median("route"), "stats/route")
-			b.ReportMetric(median("month")/median("route"), "stats-30d/route")
-			health, err := busy.CheckDatabase(b.Context())
-			if err != nil || !health.OK || health.Runs != 1_000_000 {
-				b.Fatal(health, err)
+			ms := scratch.SideBySide(b,
+				func() { fresh.Run("route", request) }, func() { busy.Run("route", request) },
+				func() { busy.Run("stats") }, func() { busy.Run("stats", "--since", "30d") })
+			b.ReportMetric(ms[1], "route-ms")
+			b.ReportMetric(ms[1]/ms[0], "route/fresh-route")
+			b.ReportMetric(ms[2]/ms[1], "stats/route")
+			b.ReportMetric(ms[3]/ms[1], "stats-30d/route")
+			var health Health
+			if busy.JSON(&health, "db", "check"); health.Runs != 1_000_000 {
+				b.Fatalf("the totals hold %d runs", health.Runs)
 			}
 			b.ReportMetric(float64(health.Bytes)/1e6, "MB")
 		})

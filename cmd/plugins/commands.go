@@ -27,6 +27,7 @@ func (a *app) commands() []*cli.Command {
 		a.evalCommand(),
 
 		a.statsCommand(),
+		a.doctorCommand(),
 		a.dashboardCommand(),
 		a.historyCommand(),
 

@@ -29,7 +29,7 @@ func schemaTypes() map[string]any {
 		"exec": plugins.ExecResult{}, "skill-script": exec.ScriptResult{}, "report": standingsOutput{}, "reset": standingsOutput{},
 		"trust": plugins.TrustReview{}, "connect": connect.Plan{}, "install": plugins.Record{}, "uninstall": uninstallOutput{},
 		"model-pull": plugins.ModelInfo{}, "model-status": plugins.ModelStatus{}, "model-remove": modelRemoveOutput{},
-		"eval": plugins.Evaluation{}, "stats": plugins.Stats{}, "dashboard": dashboardOutput{}, "dashboard-out": pathOutput{},
+		"eval": plugins.Evaluation{}, "stats": plugins.Stats{}, "doctor": plugins.Checkup{}, "dashboard": dashboardOutput{}, "dashboard-out": pathOutput{},
 		"history-export": plugins.ExportResult{}, "history-import": plugins.ImportResult{},
 		"skill-activate": plugins.Skill{}, "skill-deactivate": plugins.Deactivation{}, "skill-active": []plugins.Activation{},
 		"skill-resources": plugins.ResourceList{}, "skill-read": plugins.ResourceText{},
