@@ -51,27 +51,6 @@ func (tx *Tx) WantedBlocks(model string) (blocks []VectorBlock, err error) {
 	return blocks, err
 }
 
-// BlockEntries returns the entries of a block, with only what describes them
-// and the start of each body.
-func (tx *Tx) BlockEntries(block int64) ([]*Entry, error) {
-	rows, err := tx.Query(`
-		SELECT key, name, source, group_name, status, description, actions, substr(body, 1, 2000)
-		FROM catalog JOIN details USING (key) WHERE key BETWEEN ? AND ? ORDER BY key`, block, block+BlockKeys-1)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var entries []*Entry
-	for rows.Next() {
-		e := new(Entry)
-		if err := rows.Scan(&e.Key, &e.Name, &e.Source, &e.Group, &e.Status, &e.Description, AsJSON(&e.Actions), &e.Body); err != nil {
-			return nil, err
-		}
-		entries = append(entries, e)
-	}
-	return entries, rows.Err()
-}
-
 // SaveVectorBlock stores a block. The set is incomplete until [Tx.SaveVectorSet].
 func (tx *Tx) SaveVectorBlock(b VectorBlock) error {
 	_, err := tx.Exec(`

@@ -1,8 +1,8 @@
 -- All here is derived from the catalog and the history, to route quickly.
 
 -- The words of each entry that can be routed to; the rowid is entries.key. A
--- token is a term, a dot and one letter for the term's weight in that entry, so
--- that one pass over search_terms yields all that scoring needs.
+-- token is a term, a dot, a letter for the entry's effects and one for the term's
+-- weight in it, so that one pass over search_terms yields all that scoring needs.
 CREATE VIRTUAL TABLE search USING fts5 (
     tokens, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '.#'"
 );
@@ -29,7 +29,7 @@ CREATE TABLE vector_blocks (
     block    INTEGER PRIMARY KEY, -- the first key of the run
     checkout INTEGER NOT NULL REFERENCES checkouts ON DELETE CASCADE,
     digest   TEXT NOT NULL,       -- of the model and the entries
-    vectors  BLOB NOT NULL        -- for each: one byte of key - block, then the packed vector
+    vectors  BLOB NOT NULL        -- for each: key - block and the effects in a byte each, then the packed vector
 ) STRICT;
 
 -- The catalog and the model that a checkout's blocks are complete for, and the

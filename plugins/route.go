@@ -2,6 +2,10 @@ package plugins
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,9 +81,10 @@ func (r *Registry) Route(ctx context.Context, request string, options RouteOptio
 	if err != nil {
 		return nil, err
 	}
-	stale, err := r.refresh(ctx, st, slices.Concat(st.benched, files)...)
-	if err == nil && stale {
-		found, _, err = r.route(ctx, st, q, options.NoWait)
+	stale, err := r.refresh(ctx, st, slices.AppendSeq(slices.Clone(st.benched), maps.Values(files))...)
+	// While another process scans, the catalog may still hold what is gone.
+	for ; err == nil && stale; stale = skipGone(q, files) {
+		found, files, err = r.route(ctx, st, q, options.NoWait)
 	}
 	if err != nil {
 		return nil, err
@@ -90,11 +95,22 @@ func (r *Registry) Route(ctx context.Context, request string, options RouteOptio
 	return found, nil
 }
 
+// skipGone leaves out the tools whose files are gone, and reports whether there are any.
+func skipGone(q *route.Request, files map[int64]string) bool {
+	before := len(q.Skip)
+	for key, file := range files {
+		if _, err := os.Stat(file); file != "" && errors.Is(err, fs.ErrNotExist) {
+			q.Skip = append(q.Skip, key)
+		}
+	}
+	return len(q.Skip) > before
+}
+
 // request checks what the caller asks.
 func (r *Registry) request(text string, options RouteOptions) (*route.Request, error) {
 	clean := func(s string) string { return strings.TrimSpace(strings.ToValidUTF8(s, "\uFFFD")) }
 	q := &route.Request{Text: clean(text), Intent: options.Intent, Explain: options.Explain, Dir: options.Dir}
-	q.Skip = options.skip
+	q.Skip = slices.Clone(options.skip)
 	size := 0
 	for _, need := range options.Needs {
 		size += len(need)
@@ -123,7 +139,7 @@ func (r *Registry) request(text string, options RouteOptions) (*route.Request, e
 }
 
 // route also returns the files of the tools that it offers.
-func (r *Registry) route(ctx context.Context, st *state, q *route.Request, noWait bool) (found *Route, files []string, err error) {
+func (r *Registry) route(ctx context.Context, st *state, q *route.Request, noWait bool) (found *Route, files map[int64]string, err error) {
 	q.Weights, q.Outlook, q.Taggers = st.config.Weights(), st.outlook, st.taggers()
 	find := func(tx *db.Tx) (err error) {
 		found, files, err = route.Find(ctx, tx, q)

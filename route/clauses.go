@@ -40,7 +40,6 @@ const (
 	sequencers   = " then afterwards afterward finally lastly additionally "
 	conjunctions = " and plus but so because before after once "
 	courtesies   = " also first firstly second secondly third next now please pls plz kindly hey hi hello ok okay just thanks "
-	determiners  = " a an the this that these those my our your his her their its all every each some any it them me us him everything "
 	particles    = " up out off down over back for "
 	questions    = " what which who whom whose how why where "
 	auxiliaries  = " can could would will should do does did is are has have "
@@ -80,7 +79,7 @@ func runsOn(before, after []words.Token) bool {
 	if last := before[len(before)-1]; !last.Literal && (words.IsStop(last.Word) || words.IsLight(last.Word)) && !among(last.Word, " it them ") {
 		return false
 	}
-	hasObject := len(after) > 1 && after[0].Pause == words.NoPause && among(after[1].Word, determiners)
+	hasObject := len(after) > 1 && after[0].Pause == words.NoPause && words.IsDeterminer(after[1].Word)
 	return slices.ContainsFunc(before[:len(before)-1], isVerb) && (hasObject || !words.IsAlsoNoun(after[0].Word))
 }
 
@@ -152,7 +151,7 @@ func moodOf(tokens []words.Token, fresh bool) mood {
 	if len(tokens) > 1 {
 		second = tokens[1]
 	}
-	hasObject := among(second.Word, determiners)
+	hasObject := words.IsDeterminer(second.Word)
 	switch {
 	case among(first.Word, questions), among(first.Word, auxiliaries):
 		return order
@@ -161,15 +160,24 @@ func moodOf(tokens []words.Token, fresh bool) mood {
 	case among(first.Word, subjects), words.IsStop(first.Word), first.Literal, among(second.Word, auxiliaries+"of was were "):
 		return remark
 	case !isVerb(first):
-		// Any word that takes an object is a verb, and so is what follows "then".
-		if hasObject && !strings.HasSuffix(first.Word, "ing") && !strings.HasSuffix(first.Word, "ly") || fresh && words.Unspaced([]rune(first.Word)[0]) {
-			return order
-		}
-		return remark
+		return moodOfUnlisted(tokens, hasObject, fresh)
 	case fresh, hasObject, second.Literal, among(second.Word, particles), !words.IsAlsoNoun(first.Word):
 		return order
 	}
 	return perhaps
+}
+
+// moodOfUnlisted judges a clause whose first word is no known verb.
+func moodOfUnlisted(tokens []words.Token, hasObject, fresh bool) mood {
+	first := tokens[0].Word
+	inflected := slices.ContainsFunc([]string{"ing", "ly", "ed", "s"}, func(end string) bool { return strings.HasSuffix(first, end) })
+	switch {
+	case hasObject && !inflected, fresh && strings.ContainsFunc(first, words.Unspaced):
+		return order
+	case fresh && !inflected && !slices.ContainsFunc(tokens, func(t words.Token) bool { return among(t.Word, auxiliaries) }):
+		return perhaps
+	}
+	return remark
 }
 
 // step is an order and the clauses that go with it.

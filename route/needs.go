@@ -160,6 +160,7 @@ func (r *reading) divide(request string, s step) []need {
 		served := slices.ContainsFunc(tools, func(key int64) bool { return alone[i].Of(key) >= coverShare*own.Fit })
 		strong := c.mood > detail && !served && own.Fit >= max(promoteFloor*r.floor, promoteShare*best.Fit)
 		stray := c.mood == perhaps && len(c.tokens) > 1 && best.Fit >= r.floor && alone[i].Of(best.Key) < strayShare*r.floor
+		stray = stray || c.mood == order && s[main].mood == perhaps && alone[i].Of(best.Key) < r.floor
 		named := i > 0 && r.named[s[i:i+1].text(request)] != 0 && r.named[s[:1].text(request)] != 0
 		if i == main || strong || stray || named {
 			heads, tools = append(heads, i), append(tools, own.Key)

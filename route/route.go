@@ -21,6 +21,8 @@ const (
 	maxRanked    = 10
 	// maxOffers is how many tools may cover one need.
 	maxOffers = 100
+	// maxTwins is how many of the next best are checked for being the best one's twin.
+	maxTwins = 4
 )
 
 // Request is what to route, and by what settings.
@@ -41,8 +43,8 @@ type Request struct {
 }
 
 // Find routes a request over the catalog that tx sees. The route has no id yet.
-// It also returns the files of the tools that it names.
-func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, []string, error) {
+// It also returns the files of the tools that it names, by key.
+func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, map[int64]string, error) {
 	search, err := score.NewSearch(tx, q.Sources)
 	if err != nil {
 		return nil, nil, err
@@ -68,7 +70,7 @@ func Find(ctx context.Context, tx *db.Tx, q *Request) (*Route, []string, error) 
 		return nil, nil, err
 	}
 	files, err := tx.Files(slices.Collect(maps.Keys(p.byKey)))
-	return route, slices.Compact(slices.Sorted(maps.Values(files))), err
+	return route, files, err
 }
 
 // plan is a route in the making.
@@ -140,11 +142,28 @@ func (p *plan) offers(n need, bit int64) (offers []score.Offer, err error) {
 	if n.named == 0 && best.Fit < p.floor {
 		return nil, nil
 	}
-	for _, m := range n.fits.Top(maxOffers, coverShare*best.Fit) {
-		// Close to a good fit is good enough: of two twins, one may fall just short.
-		if m.Key != n.named && (m.Fit >= p.floor || m.Fit >= rivalShare*best.Fit && best.Fit >= p.floor) {
-			offers = append(offers, score.Offer{Key: m.Key, Bit: bit, Closeness: m.Fit / best.Fit})
+	matches := n.fits.Top(maxOffers, twinShare*best.Fit)
+	var others []int64
+	for _, m := range matches[:min(maxTwins+1, len(matches))] {
+		if m.Fit < rivalShare*best.Fit {
+			others = append(others, m.Key)
 		}
+	}
+	twins, err := p.search.Twins(best.Key, others)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range matches {
+		closeness := m.Fit / best.Fit
+		switch {
+		case m.Key == n.named || best.Fit < p.floor:
+			continue
+		case slices.Contains(twins, m.Key):
+			closeness = rivalShare
+		case closeness < coverShare || closeness < rivalShare && m.Fit < p.floor:
+			continue
+		}
+		offers = append(offers, score.Offer{Key: m.Key, Bit: bit, Closeness: closeness})
 	}
 	if n.named != 0 {
 		return append(offers, score.Offer{Key: n.named, Bit: bit, Closeness: 1, Named: true}), nil

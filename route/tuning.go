@@ -1,7 +1,8 @@
 package route
 
 var (
-	rivalShare   = 0.85
+	rivalShare   = 0.96
+	twinShare    = 0.3
 	coverShare   = 0.7
 	contextShare = 0.25
 	wordsFloor   = 0.25

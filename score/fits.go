@@ -3,6 +3,8 @@ package score
 import (
 	"cmp"
 	"slices"
+
+	"github.com/plugins/plugins/internal/words"
 )
 
 // Fits holds how well every tool fits one text. A fit is 0 without evidence and
@@ -12,6 +14,7 @@ type Fits struct {
 	text   string
 	terms  []term
 	vector []byte
+	asked  words.Effects
 	// By slot. All but fit may be nil.
 	fit, words, meaning, past []float32
 }

@@ -64,7 +64,7 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 		{strings.Join(e.Actions, " "), actionWeight, 6},
 		{e.Group + " " + strings.Join(e.Capabilities, " "), groupWeight, 6},
 		{parameters(e.InputSchema), parameterWeight, 20},
-		{e.Body, bodyWeight, 40},
+		{strings.Replace(e.Body, e.Description, "", 1), bodyWeight, 40},
 	} {
 		terms := stemmer.Terms(field.text[:min(len(field.text), indexedBytes)])
 		each := field.weight / (1 - lengthShare + lengthShare*float64(len(terms))/field.usual)
@@ -76,12 +76,21 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 		counts[tagTerm(e.Scope, capability)] = 1
 	}
 	var tokens strings.Builder
+	does := 'a' + byte(effects(e))
 	for term, count := range counts {
 		level := math.Round(levels * count / (count + saturation))
 		tokens.WriteString(term)
-		tokens.Write([]byte{'.', 'a' + byte(max(level, 1)-1), ' '})
+		tokens.Write([]byte{'.', does, 'a' + byte(max(level, 1)-1), ' '})
 	}
 	return tokens.String()
+}
+
+// effects returns what a tool does to its object. One with actions does many things.
+func effects(e *db.Entry) words.Effects {
+	if len(e.Actions) > 1 {
+		return 0
+	}
+	return words.Offered(strings.TrimPrefix(e.Name, e.Group+"."), words.Clip(e.Description, viewBytes))
 }
 
 // tagTerm is the term of a capability. It holds the scope, as a workspace's

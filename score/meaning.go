@@ -111,10 +111,12 @@ func (s *Search) compare(vectors [][]byte) [][]float32 {
 	for i := range likeness {
 		likeness[i] = make([]float32, len(s.hidden))
 	}
-	for key, view := range s.sources.Vectors.all() {
-		if slot, ok := s.slot(key); ok {
+	v := s.sources.Vectors
+	for view := range v.each(v.blocks) {
+		if slot, ok := s.slot(view.key); ok {
+			s.effects[slot] = view.effects
 			for i, vector := range vectors {
-				likeness[i][slot] = max(likeness[i][slot], s.sources.Vectors.likeness(vector, view))
+				likeness[i][slot] = max(likeness[i][slot], v.likeness(vector, view.vector))
 			}
 		}
 	}

@@ -40,7 +40,7 @@ func (s *Search) matchPast(ctx context.Context, all []*Fits) error {
 	for _, f := range all {
 		f.past = make([]float32, len(f.fit))
 		for _, l := range lessons {
-			like := s.overlap(f.terms, l.terms)
+			like := s.cosine(f.terms, l.terms)
 			if v := s.sources.Vectors; v != nil {
 				like = pastWords*like + (1-pastWords)*float64(v.likeness(f.vector, l.vector))
 			}
@@ -104,8 +104,8 @@ func (s *Search) study(ctx context.Context, lessons []*lesson) error {
 	return err
 }
 
-// overlap is the cosine of two texts' words.
-func (s *Search) overlap(a, b []term) float64 {
+// cosine is the cosine of two texts' words.
+func (s *Search) cosine(a, b []term) float64 {
 	var shared, lengthA, lengthB float64
 	for _, t := range a {
 		lengthA += math.Pow(s.importance(t), 2)

@@ -32,7 +32,9 @@ type Search struct {
 	tx      *db.Tx
 	sources Sources
 	extent  db.Extent
+	// By slot. A tool's effects are known once any evidence for it is.
 	hidden  []bool
+	effects []words.Effects
 	stemmer words.Stemmer
 	lists   map[string]*postings
 }
@@ -45,6 +47,7 @@ func NewSearch(tx *db.Tx, sources Sources) (*Search, error) {
 	}
 	s := &Search{tx: tx, sources: sources, extent: extent,
 		hidden: make([]bool, extent.Last-extent.First+1), lists: make(map[string]*postings)}
+	s.effects = make([]words.Effects, len(s.hidden))
 	for _, key := range slices.Concat(extent.Hidden, sources.Skip) {
 		if slot := key - extent.First; slot >= 0 && key <= extent.Last {
 			s.hidden[slot] = true
@@ -99,7 +102,24 @@ func (s *Search) Fits(ctx context.Context, texts []string) ([]*Fits, error) {
 			return nil, err
 		}
 	}
+	for _, f := range all {
+		s.matchEffects(f)
+	}
 	return all, s.matchPast(ctx, all)
+}
+
+// matchEffects lowers the fit of the tools that deal with the right thing in the wrong way.
+func (s *Search) matchEffects(f *Fits) {
+	f.asked = words.Asked(words.Tokens(f.text))
+	for slot, effects := range s.effects {
+		if !effects.Allows(f.asked) {
+			if f.asked == words.Reads {
+				f.fit[slot] *= float32(wrongRead)
+			} else {
+				f.fit[slot] *= float32(wrongEffect)
+			}
+		}
+	}
 }
 
 // Tagged returns a fit for the tools that have a capability, or nil if none

@@ -29,6 +29,11 @@ var (
 // How the evidence adds up to a fit.
 var (
 	wordShare   = 0.45
+	wrongEffect = 0.6
+	wrongRead   = 0.75
+	twinMeaning = 0.5
+	twinMix     = 0.05
+	twinWords   = 0.45
 	titleWeight = 0.5
 	viewMode    = 0.0
 	echoFrom    = 0.3

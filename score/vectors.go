@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/model"
+	"github.com/plugins/plugins/internal/words"
 )
 
 // Vectors are the sentence vectors of one generation of the catalog.
@@ -17,18 +19,36 @@ type Vectors struct {
 	blocks  []db.VectorBlock
 }
 
-// all yields each vector with its entry's key.
-func (v *Vectors) all() iter.Seq2[int64, []byte] {
-	size := 1 + model.PackedSize(v.encoder.Model.Dimensions())
-	return func(yield func(int64, []byte) bool) {
-		for _, b := range v.blocks {
+// stored is the vector of one view of a tool.
+type stored struct {
+	key     int64
+	effects words.Effects
+	vector  []byte
+}
+
+// each yields the vectors of some blocks.
+func (v *Vectors) each(blocks []db.VectorBlock) iter.Seq[stored] {
+	size := 2 + model.PackedSize(v.encoder.Model.Dimensions())
+	return func(yield func(stored) bool) {
+		for _, b := range blocks {
 			for rest := b.Vectors; len(rest) >= size; rest = rest[size:] {
-				if !yield(b.Block+int64(rest[0]), rest[1:size]) {
+				if !yield(stored{b.Block + int64(rest[0]), words.Effects(rest[1]), rest[2:size]}) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// of returns the vector of a tool as a whole, or one like no other.
+func (v *Vectors) of(key int64) []byte {
+	i, _ := slices.BinarySearchFunc(v.blocks, key/db.BlockKeys*db.BlockKeys, func(b db.VectorBlock, block int64) int { return cmp.Compare(b.Block, block) })
+	for view := range v.each(v.blocks[i:]) {
+		if view.key == key {
+			return view.vector
+		}
+	}
+	return make([]byte, model.PackedSize(v.encoder.Model.Dimensions()))
 }
 
 // likeness is the cosine on a scale that all models share: 0 for unrelated
@@ -107,8 +127,9 @@ type embedding struct {
 }
 
 type owner struct {
-	block  int
-	offset byte
+	block   int
+	offset  byte
+	effects words.Effects
 }
 
 func (j *embedding) plan(tx *db.Tx) error {
@@ -136,13 +157,17 @@ func (j *embedding) plan(tx *db.Tx) error {
 
 func (j *embedding) planBlock(tx *db.Tx, i int) error {
 	j.stale = append(j.stale, i)
-	entries, err := tx.BlockEntries(j.blocks[i].Block)
+	keys := make([]int64, db.BlockKeys)
+	for k := range keys {
+		keys[k] = j.blocks[i].Block + int64(k)
+	}
+	entries, err := tx.Described(keys)
 	for _, e := range entries {
 		if !routable(e) {
 			continue
 		}
 		for _, v := range views(e) {
-			j.texts, j.owners = append(j.texts, v.text, v.title), append(j.owners, owner{i, byte(e.Key - j.blocks[i].Block)})
+			j.texts, j.owners = append(j.texts, v.text, v.title), append(j.owners, owner{i, byte(e.Key - j.blocks[i].Block), effects(e)})
 		}
 	}
 	return err
@@ -155,7 +180,7 @@ func (j *embedding) run(ctx context.Context, progress func(done, total int)) err
 	}
 	for i, o := range j.owners {
 		b := &j.blocks[o.block]
-		b.Vectors = append(append(b.Vectors, o.offset), model.Blend(vectors[2*i], vectors[2*i+1], float32(titleWeight))...)
+		b.Vectors = append(append(b.Vectors, o.offset, byte(o.effects)), model.Blend(vectors[2*i], vectors[2*i+1], float32(titleWeight))...)
 	}
 	j.set.Unrelated, j.set.Matching, err = j.encoder.gauge(ctx)
 	return err

@@ -42,9 +42,13 @@ type postings struct {
 func (s *Search) terms(text string) []term {
 	var terms []term
 	seen := make(map[string]int)
+	var previous string
 	for _, token := range words.Tokens(text) {
 		for word := range words.Split(token.Text) {
-			if words.IsStop(word) {
+			compound := words.Compound(previous, word)
+			if previous = word; compound != "" {
+				word = compound
+			} else if words.IsStop(word) {
 				continue
 			}
 			stem := s.stemmer.Stem(word)
@@ -96,23 +100,26 @@ func (s *Search) fetch(terms []string) error {
 		if err := rows.Scan(&run); err != nil {
 			return err
 		}
-		s.lists[wanted[i]].decode(run, s.hidden)
+		s.decode(s.lists[wanted[i]], run)
 	}
 	return rows.Err()
 }
 
-func (p *postings) decode(run string, hidden []bool) {
+// decode reads a row of postings.sql.
+func (s *Search) decode(p *postings, run string) {
 	var slot int32
-	for _, c := range []byte(run) {
-		if c <= '9' {
-			slot = slot*10 + int32(c-'0')
+	for i := 0; i < len(run); i++ {
+		if run[i] <= '9' {
+			slot = slot*10 + int32(run[i]-'0')
 			continue
 		}
-		if weight := float32(c-'a'+1) / levels; !hidden[slot] {
+		if weight := float32(run[i+1]-'a'+1) / levels; !s.hidden[slot] {
+			s.effects[slot] = words.Effects(run[i] - 'a')
 			p.slots, p.weights = append(p.slots, slot), append(p.weights, weight)
 			p.tools += min(1, 2*float64(weight))
 		}
 		slot = 0
+		i++
 	}
 }
 
@@ -136,11 +143,18 @@ func (s *Search) matchWords(all []*Fits) error {
 	if err := s.fetch(terms); err != nil {
 		return err
 	}
+	meant, err := s.corrections(all[0].terms)
+	if err != nil {
+		return err
+	}
 	credit := make([]float32, len(s.hidden))
 	for _, f := range all {
 		f.words = make([]float32, len(s.hidden))
 		norm := padding
-		for _, t := range f.terms {
+		for i, t := range f.terms {
+			if stem, ok := meant[t.word]; ok {
+				f.terms[i].forms = append(t.forms, form{stem, typoWeight})
+			}
 			norm += math.Pow(s.importance(t), 2)
 		}
 		for _, t := range f.terms {

@@ -124,10 +124,28 @@ func american(word string) string {
 // Terms returns the stems of the words of a text that carry meaning, in order.
 func (s *Stemmer) Terms(text string) []string {
 	var terms []string
+	var previous string
 	for word := range Split(text) {
-		if !IsStop(word) {
+		if compound := Compound(previous, word); compound != "" {
+			terms = append(terms, s.Stem(compound))
+		} else if !IsStop(word) {
 			terms = append(terms, s.Stem(word))
 		}
+		previous = word
 	}
 	return terms
 }
+
+// Compound returns a verb and its particle as the one word that they also make,
+// such as "backup", or else "".
+func Compound(verb, particle string) string {
+	if len(particle) <= 4 && isParticle(particle) && isCompound(verb+particle) {
+		return verb + particle
+	}
+	return ""
+}
+
+var (
+	isParticle = set(`up in on out off down back`)
+	isCompound = set(`backup checkout cleanup login logon logout lookup rollback rollout setup shutdown signin signout signup startup teardown`)
+)

@@ -1,0 +1,122 @@
+package words
+
+import (
+	"strings"
+)
+
+// Effects is a set of the ways in which a job bears on its object. Empty means unknown.
+type Effects uint8
+
+// The effects.
+const (
+	Reads Effects = 1 << iota
+	Creates
+	Changes
+	Removes
+	anyEffect = Reads | Creates | Changes | Removes
+)
+
+// Allows reports whether a tool with these effects can do what is asked. One that
+// only reads cannot change a thing, and a question is no reason to change one.
+func (tool Effects) Allows(asked Effects) bool {
+	switch {
+	case tool == 0 || asked == 0 || tool&asked != 0:
+		return true
+	case tool&Creates != 0 && asked&(Reads|Changes) != 0:
+		return true // what is made may be an answer, or a new version
+	}
+	return tool&Changes != 0 && asked&(Creates|Removes) != 0
+}
+
+var (
+	reads = set(`
+		analyse analyze assess audit browse calculate chart check compare compute count describe detect determine diagnose diff discover
+		display download estimate evaluate examine explain explore fetch find flag forecast grep identify inspect investigate lint list
+		locate look measure monitor obtain predict print query rank read recommend report research retrieve return review search see
+		show suggest tell test total trace track validate verify view watch`)
+	creates = set(`add author build compose create draft generate regenerate rebuild scaffold write`)
+	removes = set(`abort cancel clear delete destroy discard erase evict flush kill prune purge remove revoke strip uninstall wipe`)
+	changes = set(`
+		accept activate adjust amend apply approve assign attach ban block book bump buy change charge close commit configure correct
+		deactivate decrease deploy disable edit enable extend fix grant import increase insert install invite lock lower merge migrate modify mount
+		move mute patch pause pay post promote publish purchase push reboot rebase refactor refund register reject rename renew reopen repair
+		replace reserve reset resize resolve restart restore resume revert revise rewrite rotate send set shorten silence split start stop
+		submit subscribe swap switch toggle transfer turn undo unlock update upgrade upload`)
+)
+
+// effect returns the effects of a verb, also in the third person. A verb that is
+// not listed by effect may have any.
+func effect(word string) Effects {
+	for _, verb := range []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es")} {
+		switch {
+		case reads(verb):
+			return Reads
+		case creates(verb):
+			return Creates
+		case removes(verb):
+			return Removes
+		case changes(verb):
+			return Changes
+		case IsVerb(verb), verb == "manage", verb == "handle":
+			return anyEffect
+		}
+	}
+	return 0
+}
+
+var (
+	leadsToVerb = set(`and or then to you please pls also can could should must i we me us that`)
+	asks        = set(`what which who whose why where when how is are was were does did has any`)
+	// IsDeterminer reports whether a word starts the object of a verb.
+	IsDeterminer = set(`a an the this that these those my our your his her their its all every each some any it them me us him everything`)
+)
+
+// Asked returns the effects that a request calls for.
+func Asked(tokens []Token) (effects Effects) {
+	for i, t := range tokens {
+		if asks(t.Word) && (i == 0 || tokens[i-1].Pause == FullStop) {
+			effects |= Reads
+		}
+	}
+	return effects | verbEffects(tokens, anyEffect)
+}
+
+// Offered returns the effects of a tool.
+func Offered(name, description string) Effects {
+	effects := verbEffects(Tokens(description), Reads)
+	// In a name most words may be nouns, so it only adds to a description.
+	for word := range Split(name) {
+		if effects != 0 && IsVerb(word) && !IsAlsoNoun(word) && word != "get" {
+			effects |= effect(word)
+		}
+	}
+	return effects
+}
+
+// mayBeNoun reports whether a word without an object may be an item of a list.
+func mayBeNoun(before, t Token) bool {
+	return before.Pause != NoPause ||
+		before.Word != "you" && before.Word != "please" && (IsAlsoNoun(t.Word) || strings.HasSuffix(t.Word, "s"))
+}
+
+// verbEffects joins the effects of the words that stand where a verb would.
+// A person may say "get" of any job; a tool says it of reading.
+func verbEffects(tokens []Token, get Effects) (effects Effects) {
+	for i, t := range tokens {
+		opens := i == 0 || tokens[i-1].Pause == FullStop
+		if !opens && tokens[i-1].Pause == NoPause && !leadsToVerb(tokens[i-1].Word) || t.Literal {
+			continue
+		}
+		hasObject := i+1 < len(tokens) && t.Pause == NoPause && IsDeterminer(tokens[i+1].Word)
+		if !opens && !hasObject && mayBeNoun(tokens[i-1], t) {
+			continue
+		}
+		switch {
+		case t.Word == "get" || t.Word == "gets":
+			effects |= get
+		case t.Word != "help" && (t.Word != "use" || get != Reads):
+			effects |= effect(t.Word)
+		}
+	}
+	return effects
+}

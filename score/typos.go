@@ -1,0 +1,60 @@
+package score
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plugins/plugins/internal/words"
+)
+
+const (
+	// Shorter words are too often one slip from another real word.
+	shortestTypo = 6
+	maxTypos     = 3
+)
+
+// slips returns what a word may have been before two letters were swapped, or
+// one was doubled or not, or a vowel was dropped.
+func slips(word string) (meant []string) {
+	for i := 1; i < len(word); i++ {
+		if i+1 < len(word) {
+			meant = append(meant, word[:i]+word[i+1:i+2]+word[i:i+1]+word[i+2:])
+		}
+		if word[i] == word[i-1] {
+			meant = append(meant, word[:i]+word[i+1:])
+		}
+		for _, letter := range "aeiou" + word[i:i+1] {
+			meant = append(meant, word[:i]+string(letter)+word[i:])
+		}
+	}
+	return meant
+}
+
+// corrections returns the stem that each unknown word of a request most likely
+// stands for, where the catalog has one.
+func (s *Search) corrections(request []term) (map[string]string, error) {
+	candidates := make(map[string][]string)
+	var all []string
+	for _, t := range request {
+		plain := len(t.word) >= shortestTypo && !strings.ContainsFunc(t.word, func(r rune) bool { return r < 'a' || r > 'z' })
+		known := slices.ContainsFunc(t.forms, func(k form) bool { return len(s.lists[k.term].slots) > 0 })
+		if !plain || known || t.detail || words.IsLight(t.word) || words.IsVerb(t.word) || len(candidates) == maxTypos {
+			continue
+		}
+		for _, word := range slips(t.word) {
+			candidates[t.word] = append(candidates[t.word], s.stemmer.Stem(word))
+		}
+		all = append(all, candidates[t.word]...)
+	}
+	if err := s.fetch(all); err != nil {
+		return nil, err
+	}
+	meant := make(map[string]string)
+	for word, stems := range candidates {
+		best := slices.MaxFunc(stems, func(a, b string) int { return len(s.lists[a].slots) - len(s.lists[b].slots) })
+		if len(s.lists[best].slots) > 0 {
+			meant[word] = best
+		}
+	}
+	return meant, nil
+}
