@@ -6,7 +6,6 @@ import (
 	"math"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/plugins/plugins/internal/textfile"
 )
@@ -62,7 +61,7 @@ type codexItem struct {
 	Command          []string
 	Dir              string `json:"cwd"`
 	ExitCode         *int   `json:"exit_code"`
-	Duration         struct{ Secs, Nanos time.Duration }
+	Duration         struct{ Secs, Nanos int64 }
 }
 
 // codexCalls returns the call that the event names, else all those of the turn.
@@ -88,7 +87,7 @@ func codexCalls(more codexFields) (calls []Call) {
 func (item codexItem) event(turn, dir string) Event {
 	c := Call{ID: turn + item.ID, Dir: dir}
 	// A command that ends before Codex starts to wait for it is given no time at all.
-	if ms := (item.Duration.Secs*time.Second + item.Duration.Nanos).Milliseconds(); ms > 0 {
+	if ms := item.Duration.Secs*1000 + item.Duration.Nanos/1e6; ms > 0 {
 		c.MS = &ms
 	}
 	switch {

@@ -17,6 +17,8 @@ import (
 // serverName names both the server and the skill. Routing leaves it out.
 const serverName = "plugins"
 
+const skillFile = "SKILL.md"
+
 // hookSeconds is how long a client waits for the hook, which gives up sooner by itself.
 const hookSeconds = 5
 
@@ -120,7 +122,7 @@ func hookCommand(program, client string) string {
 func (d *draft) connect(c client, program string, r *receipt) {
 	d.addServer(c, program, r)
 	d.addHooks(c, program, r)
-	d.addSkill(filepath.Join(c.skills, serverName, "SKILL.md"), r)
+	d.addSkill(filepath.Join(c.skills, serverName, skillFile), r)
 }
 
 func (d *draft) addServer(c client, program string, r *receipt) {

@@ -218,6 +218,9 @@ func (p *Plan) backUp(d *draft) (steps []step, err error) {
 	stamp := time.Now().UTC().Format("20060102T150405.000000Z")
 	for i, f := range d.edited {
 		s := step{File: f.path, Changes: f.changes, Created: f.original == nil, Folders: missingFolders(f.path)}
+		if filepath.Base(f.path) == skillFile && len(s.Folders) == 0 {
+			s.Folders = []string{filepath.Dir(f.path)} // another connection made it, and may be undone first
+		}
 		if f.changed() {
 			s.After = db.Digest(f.content())
 		}

@@ -109,33 +109,35 @@ func usedHome() map[string]string {
 func TestConnectTwiceThenUndo(t *testing.T) {
 	for _, client := range Clients() {
 		for name, files := range map[string]map[string]string{"new": nil, "used": usedHome()} {
-			t.Run(client+"/"+name, func(t *testing.T) {
-				m := newMachine(t, files)
-				before := m.snapshot()
-				plan := m.connect(client)
-				shown := encode(plan, "", "")
-				for _, want := range []string{"serve", "'/opt/my tools/plugins' hook " + client, "skills/plugins/SKILL.md"} {
-					if !strings.Contains(shown, want) || strings.Contains(shown, "hunter2") {
-						t.Errorf("the plan should show %q and no secret: %s", want, shown)
-					}
-				}
-				for _, file := range plan.Files {
-					if backup, _ := os.ReadFile(file.Backup); string(backup) != files[strings.TrimPrefix(file.Path, m.home+"/")] {
-						t.Errorf("the backup of %s holds %q", file.Path, backup)
-					}
-				}
-				connected := m.snapshot()
-				if again := m.connect(client); len(again.Files) > 0 || again.Applied {
-					t.Errorf("the second run changed %v", again.Files)
-				}
-				m.wantSnapshot(connected)
-				m.undo(client)
-				m.wantSnapshot(before)
-				if again := m.undo(client); len(again.Files) > 0 {
-					t.Errorf("the second undo changed %v", again.Files)
-				}
-			})
+			t.Run(client+"/"+name, func(t *testing.T) { connectTwiceThenUndo(t, client, files) })
 		}
+	}
+}
+
+func connectTwiceThenUndo(t *testing.T, client string, files map[string]string) {
+	m := newMachine(t, files)
+	before := m.snapshot()
+	plan := m.connect(client)
+	shown := encode(plan, "", "")
+	for _, want := range []string{"serve", "'/opt/my tools/plugins' hook " + client, "skills/plugins/SKILL.md"} {
+		if !strings.Contains(shown, want) || strings.Contains(shown, "hunter2") {
+			t.Errorf("the plan should show %q and no secret: %s", want, shown)
+		}
+	}
+	for _, file := range plan.Files {
+		if backup, _ := os.ReadFile(file.Backup); string(backup) != files[strings.TrimPrefix(file.Path, m.home+"/")] {
+			t.Errorf("the backup of %s holds %q", file.Path, backup)
+		}
+	}
+	connected := m.snapshot()
+	if again := m.connect(client); len(again.Files) > 0 || again.Applied {
+		t.Errorf("the second run changed %v", again.Files)
+	}
+	m.wantSnapshot(connected)
+	m.undo(client)
+	m.wantSnapshot(before)
+	if again := m.undo(client); len(again.Files) > 0 {
+		t.Errorf("the second undo changed %v", again.Files)
 	}
 }
 
@@ -181,6 +183,17 @@ func TestWhatTheUserSetUpIsNotOurs(t *testing.T) {
 		t.Errorf("only the three missing hooks should be added: %v", plan.Files)
 	}
 	m.undo("claude")
+	m.wantSnapshot(before)
+}
+
+func TestASharedSkillLeavesWithTheLastClient(t *testing.T) {
+	m := newMachine(t, map[string]string{".agents/skills/other/SKILL.md": "mine"})
+	before := m.snapshot()
+	m.connect("codex")
+	m.connect("gemini")
+	m.undo("codex")
+	wantText(t, m.read(".agents/skills/plugins/SKILL.md"), instructions)
+	m.undo("gemini")
 	m.wantSnapshot(before)
 }
 

@@ -18,8 +18,9 @@ func gemini(p places.Places) client {
 		serversFile: settings,
 		serversKey:  "mcpServers",
 		server:      func(program string) any { return stdioServer{Command: program, Args: []string{"serve"}} },
-		skills:      filepath.Join(home, "skills"),
-		hooksFile:   settings,
+		// It reads this folder too, and would warn of a second copy beside that of Codex.
+		skills:    filepath.Join(filepath.Dir(home), ".agents", "skills"),
+		hooksFile: settings,
 		hooks: func(command string) []hook {
 			return []hook{
 				grouped("BeforeAgent", "", command, milliseconds),
