@@ -106,9 +106,10 @@ func (s *scan) mergeServers(servers []*Server) []*Server {
 func (s *scan) identity(server *Server) string {
 	d := server.Definition.essence()
 	d.Type, d.OAuth = "", nil
+	spelling := strings.NewReplacer(":-}", "}", "$${", "${", "${env:", "${", "${/}", "/", "${pathSeparator}", "/")
+	folders := strings.NewReplacer("${userHome}", s.Places.Home, "${HOME}", s.Places.Home, workspaceVariable, s.Places.Root)
 	d.rewrite(func(text string) string {
-		text = strings.NewReplacer(":-}", "}", "$${", "${", "${userHome}", s.Places.Home, "${HOME}", s.Places.Home, workspaceVariable, s.Places.Root).Replace(text)
-		return strings.TrimSuffix(text, "/")
+		return strings.TrimSuffix(folders.Replace(spelling.Replace(text)), "/")
 	})
 	if d.Cwd == s.Places.Root || d.Cwd == "." {
 		d.Cwd = ""

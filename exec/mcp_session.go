@@ -20,12 +20,6 @@ import (
 )
 
 const (
-	// lastLegacy is the last revision that opens with initialize.
-	lastLegacy = "2025-11-25"
-	// discoverWait is how long a server of unknown era has to answer server/discover.
-	// One that is known to answer gets discoverPatience, as it may be slow to start.
-	discoverWait     = 1500 * time.Millisecond
-	discoverPatience = 10 * time.Second
 	// quoteLength is how much of a server's words an error repeats.
 	quoteLength = 2000
 )
@@ -57,38 +51,23 @@ type session struct {
 	tools   atomic.Pointer[map[string]db.ListedTool]
 }
 
-// opening is one way to greet a server.
-type opening struct {
-	sse bool
-	// wait is how long to wait for server/discover. Zero opens with initialize.
-	wait time.Duration
-}
-
 // openSession connects in whichever era the server speaks, and lists its tools.
 // With follow, it asks to be told when they change.
 func openSession(ctx context.Context, access *Access, limit time.Duration, follow bool) (*session, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	how := opening{wait: discoverWait}
-	switch {
-	case access.Transport == db.TransportSSE:
-		how = opening{sse: true}
-	case access.Protocol > lastLegacy:
-		how.wait = discoverPatience
-	case access.Protocol != "":
-		how.wait = 0
-	}
+	how := firstOpening(access)
 	var first error
 	for tried := []opening{how}; ; tried = append(tried, how) {
 		s := &session{access: access, changed: make(chan struct{}, 1)}
 		err := s.connect(ctx, how, follow)
-		next, again := how, false
+		var others []opening
 		if err == nil {
 			if err = s.refresh(ctx); err == nil {
 				return s, nil
 			}
 		} else {
-			next, again = s.otherOpening(how)
+			others = slices.DeleteFunc(s.otherOpenings(), func(o opening) bool { return slices.Contains(tried, o) })
 		}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			err = fault.New(fault.StartFailed, "no answer within %s%s", limit, s.lastWords())
@@ -96,29 +75,13 @@ func openSession(ctx context.Context, access *Access, limit time.Duration, follo
 		err = s.explain(fault.StartFailed, err)
 		s.close()
 		// That a server does not speak SSE either is no news.
-		if first == nil || !how.sse || fault.Code(err) != fault.StartFailed {
+		if first == nil || how != openSSE || fault.Code(err) != fault.StartFailed {
 			first = err
 		}
-		if how = next; !again || ctx.Err() != nil || fault.Code(err) != fault.StartFailed || slices.Contains(tried, how) {
+		if len(others) == 0 || ctx.Err() != nil || fault.Code(err) != fault.StartFailed {
 			return nil, first
 		}
-	}
-}
-
-// otherOpening says what to try after a failed greeting.
-func (s *session) otherOpening(failed opening) (opening, bool) {
-	web, remote := s.link.(*httpLink)
-	switch {
-	case s.tap == nil || failed.sse:
-		return failed, false
-	case remote && web.refusedPost():
-		return opening{sse: true}, true
-	case s.tap.discovered.Load() || failed.wait == 0 && s.tap.refused.Load():
-		// It answered server/discover too late, or no longer takes initialize.
-		return opening{wait: discoverPatience}, true
-	default:
-		// Some older servers exit at any greeting but their own.
-		return opening{}, true
+		how = others[0]
 	}
 }
 
@@ -126,7 +89,7 @@ func (s *session) connect(ctx context.Context, how opening, follow bool) (err er
 	if s.access.Transport == db.TransportStdio {
 		s.link = &stdioLink{access: s.access}
 	} else {
-		s.link = &httpLink{session: s, sse: how.sse}
+		s.link = &httpLink{session: s, sse: how == openSSE}
 	}
 	conn, err := s.link.Connect(ctx)
 	if err != nil {
@@ -141,35 +104,22 @@ func (s *session) connect(ctx context.Context, how opening, follow bool) (err er
 		// Having a handler makes the SDK subscribe. The tap sees the news sooner.
 		options.ToolListChangedHandler = func(context.Context, *mcp.ToolListChangedRequest) {}
 	}
-	client := mcp.NewClient(&mcp.Implementation{Name: "plugins", Version: s.access.ClientVersion}, options)
-	client.AddSendingMiddleware(limitDiscover(how.wait))
+	self := &mcp.Implementation{Name: "plugins", Version: s.access.ClientVersion}
+	client := mcp.NewClient(self, options)
+	client.AddSendingMiddleware(greetBothWays(self))
 	var greeting mcp.ClientSessionOptions
-	if how.wait == 0 {
+	if how != openDiscover {
 		greeting.ProtocolVersion = lastLegacy
 	}
 	if s.client, err = client.Connect(ctx, s.tap, &greeting); err != nil {
 		return err
 	}
 	hello := s.client.InitializeResult()
-	if web, ok := s.link.(*httpLink); ok && follow && !how.sse && hello.ProtocolVersion <= lastLegacy &&
+	if web, ok := s.link.(*httpLink); ok && follow && how != openSSE && hello.ProtocolVersion <= lastLegacy &&
 		hello.Capabilities != nil && hello.Capabilities.Tools != nil && hello.Capabilities.Tools.ListChanged {
 		go web.listen(conn.SessionID())
 	}
 	return nil
-}
-
-// limitDiscover makes the SDK go on to initialize when server/discover meets silence.
-func limitDiscover(wait time.Duration) mcp.Middleware {
-	return func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			if method == methodDiscover {
-				var cancel context.CancelFunc
-				ctx, cancel = context.WithTimeout(ctx, wait)
-				defer cancel()
-			}
-			return next(ctx, method, request)
-		}
-	}
 }
 
 func (s *session) noteChange() {

@@ -39,19 +39,18 @@ type tap struct {
 	// ended is closed when nothing more can be read.
 	ended   chan struct{}
 	endOnce sync.Once
-	// discovered is set if the server ever answered server/discover, and refused
-	// if it answered initialize with an error.
-	discovered, refused atomic.Bool
+	// refused is set if the server answered initialize with an error.
+	refused atomic.Bool
 	// protocol is the revision that initialize settled on.
 	protocol atomic.Pointer[string]
 	// uncancelled counts the abandoned requests that the server has yet to be told of.
 	uncancelled atomic.Int64
 
-	mu        sync.Mutex
-	serial    int
-	greetings map[jsonrpc.ID]string // methods
-	byID      map[jsonrpc.ID]*exchange
-	byToken   map[string]*exchange
+	mu         sync.Mutex
+	serial     int
+	initialize jsonrpc.ID
+	byID       map[jsonrpc.ID]*exchange
+	byToken    map[string]*exchange
 }
 
 // exchange is one request and what came back for it.
@@ -88,7 +87,7 @@ func (x *exchange) refusal() (*jsonrpc.Error, bool) {
 func newTap(conn mcp.Connection, toolsChanged func()) *tap {
 	return &tap{
 		Connection: conn, toolsChanged: toolsChanged, ended: make(chan struct{}),
-		greetings: map[jsonrpc.ID]string{}, byID: map[jsonrpc.ID]*exchange{}, byToken: map[string]*exchange{},
+		byID: map[jsonrpc.ID]*exchange{}, byToken: map[string]*exchange{},
 	}
 }
 
@@ -136,9 +135,9 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 	x := exchangeOf(ctx)
 	switch {
 	case !ok:
-	case request.Method == methodDiscover || request.Method == methodInitialize:
+	case request.Method == methodInitialize:
 		t.mu.Lock()
-		t.greetings[request.ID] = request.Method
+		t.initialize = request.ID
 		t.mu.Unlock()
 	case request.Method == methodCancelled && x == nil:
 		return nil // it is for a greeting, and a server that ignored one may choke on this
@@ -184,10 +183,12 @@ func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 // response keeps an answer for its exchange, and returns what the SDK needs of it.
 func (t *tap) response(answer *jsonrpc.Response) *jsonrpc.Response {
 	t.mu.Lock()
-	x, method := t.byID[answer.ID], t.greetings[answer.ID]
-	if x != nil {
+	method := ""
+	if x := t.byID[answer.ID]; x != nil {
 		method = x.method
 		x.answer.Store(answer)
+	} else if answer.ID == t.initialize {
+		method = methodInitialize
 	}
 	t.mu.Unlock()
 	if answer.Error != nil {
@@ -197,8 +198,6 @@ func (t *tap) response(answer *jsonrpc.Response) *jsonrpc.Response {
 		return answer
 	}
 	switch method {
-	case methodDiscover:
-		t.discovered.Store(bytes.Contains(answer.Result, []byte(`"supportedVersions"`)))
 	case methodInitialize:
 		var hello struct{ ProtocolVersion string }
 		_ = json.Unmarshal(answer.Result, &hello) // the SDK reports a faulty one

@@ -100,6 +100,7 @@ func TestServersOfEveryEraAreListedAndCalled(t *testing.T) {
 		{"-era both", modern, modern},
 		{"-era modern", "", modern},
 		{"-era modern -delay 2s", "", modern},
+		{"-era legacy -delay 2s", "", lastLegacy},
 		{"-era modern", lastLegacy, modern},
 		{"-era legacy", "", lastLegacy},
 		{"-era legacy", modern, lastLegacy},
@@ -116,6 +117,9 @@ func TestServersOfEveryEraAreListedAndCalled(t *testing.T) {
 			}
 			if listing := <-s.listings; listing.Protocol != c.protocol || len(listing.Tools) != 11 || listing.Version != "1.2.3" {
 				t.Errorf("listing = %+v", listing)
+			}
+			if c.remembered == "" && c.flags != "-era exits" && s.logged("start") != 1 {
+				t.Error("it was started again")
 			}
 		})
 	}

@@ -187,6 +187,8 @@ func (r *Registry) mayProbe(ctx context.Context, st *state, via string, e *db.En
 		return nil
 	case st.config.Permission(e) == config.Deny:
 		return fault.New(fault.Denied, "the user's config denies %s", e.Name)
+	case st.config.Permission(e) != config.Allow:
+		return fault.New(fault.Denied, "the tools of %s are not listed yet; call %s itself first", e.Name, e.Name)
 	}
 	return r.held(ctx, st, e)
 }

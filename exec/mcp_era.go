@@ -1,0 +1,125 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/plugins/plugins/db"
+)
+
+const (
+	// lastLegacy is the last revision that opens with initialize.
+	lastLegacy = "2025-11-25"
+	// greetingWait is how long one greeting is given before the other is tried or taken.
+	greetingWait = time.Second
+)
+
+// opening is one way to greet a server.
+type opening int
+
+const (
+	// openDiscover sends server/discover, and initialize after an error or silence.
+	openDiscover opening = iota
+	openInitialize
+	openSSE
+)
+
+func firstOpening(access *Access) opening {
+	switch {
+	case access.Transport == db.TransportSSE:
+		return openSSE
+	case access.Protocol != "" && access.Protocol <= lastLegacy:
+		return openInitialize
+	}
+	return openDiscover
+}
+
+// otherOpenings says what may still work after a failed opening, the likeliest first.
+func (s *session) otherOpenings() []opening {
+	switch web, remote := s.link.(*httpLink); {
+	case s.tap == nil || remote && web.sse:
+		return nil
+	case s.tap.refused.Load():
+		return []opening{openDiscover} // it may have moved on since it was last seen
+	case remote && web.refusedPost():
+		return []opening{openDiscover, openSSE}
+	}
+	return []opening{openInitialize} // some older servers exit at any greeting but their own
+}
+
+type answer struct {
+	result mcp.Result
+	err    error
+}
+
+// greetBothWays deals with silence at server/discover, which the SDK would wait out.
+// The server may be ignoring it, or be slow to start. So initialize goes out beside
+// it, and the answers to both tell which, with no second start.
+func greetBothWays(self *mcp.Implementation) mcp.Middleware {
+	var hello mcp.Result
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == methodInitialize && hello != nil {
+				return hello, nil
+			} else if method != methodDiscover {
+				return next(ctx, method, request)
+			}
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			discovered, initialized := make(chan answer, 1), make(chan answer, 1)
+			send := func(method string, request mcp.Request, to chan<- answer) {
+				result, err := next(ctx, method, request)
+				to <- answer{result, err}
+			}
+			go send(method, request, discovered)
+			if modern, ok := within(discovered, greetingWait); ok {
+				return modern.result, modern.err
+			}
+			go send(methodInitialize, &mcp.InitializeRequest{
+				Session: request.GetSession().(*mcp.ClientSession),
+				Params:  &mcp.InitializeParams{ProtocolVersion: lastLegacy, ClientInfo: self, Capabilities: &mcp.ClientCapabilities{}},
+			}, initialized)
+			var modern answer
+			if modern, hello = choose(discovered, initialized); modern.result == nil {
+				return nil, errSilent
+			}
+			return modern.result, nil
+		}
+	}
+}
+
+var errSilent = errors.New("no answer")
+
+// choose returns the one answer to go on from. A handshake that worked has bound the
+// server to its era, so it comes first.
+func choose(discovered, initialized <-chan answer) (modern answer, hello mcp.Result) {
+	var legacy answer
+	select {
+	case legacy = <-initialized:
+		if legacy.err != nil {
+			modern, _ = within(discovered, greetingWait)
+		}
+	case modern = <-discovered:
+		if modern.err != nil {
+			legacy = <-initialized
+		} else {
+			legacy, _ = within(initialized, greetingWait)
+		}
+	}
+	if legacy.result != nil {
+		return answer{}, legacy.result
+	}
+	return modern, nil
+}
+
+func within(answers <-chan answer, limit time.Duration) (answer, bool) {
+	select {
+	case a := <-answers:
+		return a, true
+	case <-time.After(limit):
+		return answer{}, false
+	}
+}
