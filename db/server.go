@@ -48,11 +48,12 @@ type Listing struct {
 	// Protocol is the revision that the server spoke.
 	Protocol string `json:"protocol"`
 	// Name and Version are the server's own.
-	Name      string       `json:"name"`
-	Version   string       `json:"version"`
-	Prompts   bool         `json:"prompts"`
-	Resources bool         `json:"resources"`
-	Tools     []ListedTool `json:"tools"`
+	Name    string       `json:"name"`
+	Version string       `json:"version"`
+	Tools   []ListedTool `json:"tools"`
+	// Only a probe asks whether it has prompts and resources, and that is not kept.
+	Prompts   bool `json:"-"`
+	Resources bool `json:"-"`
 }
 
 // ListedTool is one tool of a [Listing].

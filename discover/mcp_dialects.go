@@ -45,9 +45,9 @@ func (s *scan) translate(d *Definition, source db.ServerSource) error {
 		d.Command, d.URL = literal(fixed.Command), literal(fixed.URL)
 		setDefault(&d.Env, "PLUGIN_ROOT", literal(source.Root))
 		setDefault(&d.Env, "PLUGIN_DATA", literal(source.Data))
-		return confine(d, source, source.Root, false)
+		return s.confine(d, source, source.Root, false)
 	case dialectAgentPark:
-		return confine(d, source, filepath.Dir(source.File), true)
+		return s.confine(d, source, filepath.Dir(source.File), true)
 	}
 	return nil
 }
@@ -153,7 +153,7 @@ func fileVariable(path string, source db.ServerSource) string {
 
 // confine starts a plugin's server in dir, and resolves its relative paths, none of
 // which may leave the plugin. With everywhere, arguments and variables can be paths too.
-func confine(d *Definition, source db.ServerSource, dir string, everywhere bool) (err error) {
+func (s *scan) confine(d *Definition, source db.ServerSource, dir string, everywhere bool) (err error) {
 	if d.Command == "" {
 		return nil
 	}
@@ -161,8 +161,7 @@ func confine(d *Definition, source db.ServerSource, dir string, everywhere bool)
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(literal(dir), path)
 		}
-		_, inRoot := within(literal(source.Root), filepath.Clean(path))
-		if _, inData := within(literal(source.Data), filepath.Clean(path)); !inRoot && (source.Data == "" || !inData) {
+		if !s.liesIn(source.Root, path) && (source.Data == "" || !s.liesIn(source.Data, path)) {
 			err = invalidServer("one of its paths leaves the plugin")
 		}
 		return path
@@ -180,4 +179,14 @@ func confine(d *Definition, source db.ServerSource, dir string, everywhere bool)
 		d.Cwd = inside(d.Cwd)
 	}
 	return err
+}
+
+// liesIn reports whether a path is inside dir, both as written and with its links followed.
+func (s *scan) liesIn(dir, path string) bool {
+	path = filepath.Clean(strings.ReplaceAll(path, "$${", "${"))
+	_, inside := within(dir, path)
+	if target, err := filepath.EvalSymlinks(path); inside && err == nil {
+		_, inside = within(s.resolve(dir), target)
+	}
+	return inside
 }

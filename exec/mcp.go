@@ -57,7 +57,10 @@ func ListTools(ctx context.Context, access *Access) (*db.Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.close()
+	defer s.close()
+	ctx, cancel := context.WithTimeout(ctx, pulseTimeout)
+	defer cancel()
+	s.listing.Prompts, s.listing.Resources = s.offersMore(ctx)
 	return s.listing, nil
 }
 

@@ -50,7 +50,8 @@ func (s *session) otherOpenings() []opening {
 	return []opening{openInitialize} // some older servers exit at any greeting but their own
 }
 
-type answer struct {
+// greeting is what came of greeting a server.
+type greeting struct {
 	result mcp.Result
 	err    error
 }
@@ -69,10 +70,10 @@ func greetBothWays(self *mcp.Implementation) mcp.Middleware {
 			}
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
-			discovered, initialized := make(chan answer, 1), make(chan answer, 1)
-			send := func(method string, request mcp.Request, to chan<- answer) {
+			discovered, initialized := make(chan greeting, 1), make(chan greeting, 1)
+			send := func(method string, request mcp.Request, to chan<- greeting) {
 				result, err := next(ctx, method, request)
-				to <- answer{result, err}
+				to <- greeting{result, err}
 			}
 			go send(method, request, discovered)
 			if modern, ok := within(discovered, greetingWait); ok {
@@ -82,7 +83,7 @@ func greetBothWays(self *mcp.Implementation) mcp.Middleware {
 				Session: request.GetSession().(*mcp.ClientSession),
 				Params:  &mcp.InitializeParams{ProtocolVersion: lastLegacy, ClientInfo: self, Capabilities: &mcp.ClientCapabilities{}},
 			}, initialized)
-			var modern answer
+			var modern greeting
 			if modern, hello = choose(discovered, initialized); modern.result == nil {
 				return nil, errSilent
 			}
@@ -95,8 +96,8 @@ var errSilent = errors.New("no answer")
 
 // choose returns the one answer to go on from. A handshake that worked has bound the
 // server to its era, so it comes first.
-func choose(discovered, initialized <-chan answer) (modern answer, hello mcp.Result) {
-	var legacy answer
+func choose(discovered, initialized <-chan greeting) (modern greeting, hello mcp.Result) {
+	var legacy greeting
 	select {
 	case legacy = <-initialized:
 		if legacy.err != nil {
@@ -110,16 +111,16 @@ func choose(discovered, initialized <-chan answer) (modern answer, hello mcp.Res
 		}
 	}
 	if legacy.result != nil {
-		return answer{}, legacy.result
+		return greeting{}, legacy.result
 	}
 	return modern, nil
 }
 
-func within(answers <-chan answer, limit time.Duration) (answer, bool) {
+func within(answers <-chan greeting, limit time.Duration) (greeting, bool) {
 	select {
 	case a := <-answers:
 		return a, true
 	case <-time.After(limit):
-		return answer{}, false
+		return greeting{}, false
 	}
 }

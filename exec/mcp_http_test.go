@@ -4,6 +4,7 @@ package exec
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -70,14 +71,15 @@ func TestForgottenSessionIsOpenedAgain(t *testing.T) {
 }
 
 func TestHeadersStayWithTheirOrigin(t *testing.T) {
-	handler := mockHandler(t, "modern")
-	other := remoteServer(t, func(w http.ResponseWriter, r *http.Request) {
+	other := remoteServer(t, func(_ http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Key") != "" {
 			t.Error("a header followed the redirect")
 		}
-		handler.ServeHTTP(w, r)
 	})
-	remoteServer(t, http.RedirectHandler(other.access.URL, http.StatusTemporaryRedirect).ServeHTTP).text(t, "pid", "")
+	s := remoteServer(t, http.RedirectHandler(other.access.URL, http.StatusTemporaryRedirect).ServeHTTP)
+	if _, err := ListTools(t.Context(), &s.access); !strings.Contains(fmt.Sprint(err), "redirect") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestRemoteFailuresNameNoAddress(t *testing.T) {
@@ -146,5 +148,26 @@ func TestModernCallIsRepeatedWithItsStateAndHeader(t *testing.T) {
 	})
 	if outcome := s.Run(t.Context(), s.request("a", `{"region":"north"}`)); string(outcome.Result) != result {
 		t.Errorf("got %s, %v", outcome.Result, outcome.Err)
+	}
+}
+
+func TestOnlyPromptsThatExistCount(t *testing.T) {
+	server, err := mcptest.NewServer(mcptest.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server.AddPrompt(&mcp.Prompt{Name: "greet"}, nil)
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			result, err := next(ctx, method, request)
+			if hello, ok := result.(*mcp.InitializeResult); ok {
+				hello.Capabilities.Resources = new(mcp.ResourceCapabilities)
+			}
+			return result, err
+		}
+	})
+	s := remoteServer(t, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil).ServeHTTP)
+	if listing, err := ListTools(t.Context(), &s.access); err != nil || !listing.Prompts || listing.Resources {
+		t.Errorf("got %+v, %v", listing, err)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -59,9 +59,6 @@ func (s *session) refresh(ctx context.Context) error {
 	}
 	if hello.ServerInfo != nil {
 		s.listing.Name, s.listing.Version = s.quote(hello.ServerInfo.Name), s.quote(hello.ServerInfo.Version)
-	}
-	if offers := hello.Capabilities; offers != nil {
-		s.listing.Prompts, s.listing.Resources = offers.Prompts != nil, offers.Resources != nil
 	}
 	s.tools.Store(&tools)
 	s.stale.Store(false)
@@ -122,7 +119,7 @@ func (s *session) page(ctx context.Context, cursor *string) (page toolPage, err 
 	case raw == nil:
 		return page, err
 	case json.Unmarshal(raw, &page) != nil:
-		return page, fmt.Errorf("its answer to tools/list is not a list of tools")
+		return page, errors.New("its answer to tools/list is not a list of tools")
 	}
 	return page, nil
 }
@@ -149,4 +146,25 @@ func readTool(raw json.RawMessage, secrets []string) (db.ListedTool, bool) {
 		InputSchema: schema.Bytes(),
 		ReadOnly:    tool.Annotations.ReadOnlyHint, Idempotent: tool.Annotations.IdempotentHint,
 	}, strings.TrimSpace(tool.Name) != ""
+}
+
+// offersMore reports whether the server has prompts, and resources. Many declare both
+// and have neither. One that will not say is taken to have them.
+func (s *session) offersMore(ctx context.Context) (prompts, resources bool) {
+	mayHave := func(err error) bool {
+		refusal, ok := errors.AsType[*jsonrpc.Error](err)
+		return err != nil && (!ok || refusal.Code != jsonrpc.CodeMethodNotFound)
+	}
+	declared := cmp.Or(s.client.InitializeResult().Capabilities, &mcp.ServerCapabilities{})
+	if declared.Prompts != nil {
+		list, err := s.client.ListPrompts(ctx, nil)
+		prompts = mayHave(err) || err == nil && len(list.Prompts) > 0
+	}
+	if declared.Resources != nil {
+		list, err := s.client.ListResources(ctx, nil)
+		resources = mayHave(err) || err == nil && len(list.Resources) > 0
+		templates, err := s.client.ListResourceTemplates(ctx, nil)
+		resources = resources || mayHave(err) || err == nil && len(templates.ResourceTemplates) > 0
+	}
+	return prompts, resources
 }

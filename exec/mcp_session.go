@@ -107,11 +107,11 @@ func (s *session) connect(ctx context.Context, how opening, follow bool) (err er
 	self := &mcp.Implementation{Name: "plugins", Version: s.access.ClientVersion}
 	client := mcp.NewClient(self, options)
 	client.AddSendingMiddleware(greetBothWays(self))
-	var greeting mcp.ClientSessionOptions
+	var version mcp.ClientSessionOptions
 	if how != openDiscover {
-		greeting.ProtocolVersion = lastLegacy
+		version.ProtocolVersion = lastLegacy
 	}
-	if s.client, err = client.Connect(ctx, s.tap, &greeting); err != nil {
+	if s.client, err = client.Connect(ctx, s.tap, &version); err != nil {
 		return err
 	}
 	hello := s.client.InitializeResult()

@@ -203,7 +203,7 @@ func (r *Registry) notATool(ctx context.Context, st *state, e *db.Entry) error {
 	for _, tool := range tools {
 		names = append(names, tool.Name)
 	}
-	return fault.New(fault.ToolNotFound, "%s is a server; its tools are: %.2000s", e.Name, strings.Join(names, ", "))
+	return fault.New(fault.Usage, "%s is a server; its tools are: %.2000s", e.Name, strings.Join(names, ", "))
 }
 
 // serverNamedIn returns the entry that stands for the server of a name such as
