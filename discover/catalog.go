@@ -79,7 +79,7 @@ func (s *scan) readCatalog(path string) []*db.Entry {
 		batch = batch[:0]
 	}
 	err = textfile.Lines(bufio.NewReaderSize(file, 64<<10), func(number int, text []byte) error {
-		if len(entries)+len(batch) == 0 && bytes.IndexByte(text, 0) >= 0 {
+		if len(entries)+len(batch) == 0 && mostlyBinary(text) && text[0] != '{' {
 			return errBinary
 		}
 		if batch = append(batch, line{number, bytes.Clone(text)}); len(batch) == 1024 {

@@ -83,6 +83,11 @@ func TestBrokenFilesDoNotHideOthers(t *testing.T) {
 	m.equal(m.get("npm:package.json").Diagnostic.Reason, "line 3, column 10: not valid JSON")
 }
 
+func TestStrayNULHidesNoTool(t *testing.T) {
+	m := newMachine(t, ".claude/skills/s/SKILL.md", described("Padded\x00"), ".plugins/catalogs/c.jsonl", "PK\x03\x04\x00\x00\xff").scan()
+	m.equal([]string{m.names(), m.get("s").Description}, []string{"s", "Padded"})
+}
+
 func TestSizeLimits(t *testing.T) {
 	full := "#" + strings.Repeat(" ", textfile.MaxManifest-2) + "x"
 	m := newMachine(t, "scripts/under.py", full, "scripts/over.py", full+" ", "scripts/data.csv", full+" ", "Makefile", full+" ",

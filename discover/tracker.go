@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/plugins/plugins/internal/textfile"
 )
@@ -149,12 +150,26 @@ func readText(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errBinary
+		if mostlyBinary(data) {
+			return nil, errBinary
+		}
+		data = bytes.ReplaceAll(data, []byte{0}, nil) // a stray one must not hide a tool
 	}
 	if bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
 	return data, nil
+}
+
+// mostlyBinary reports whether over a tenth of a file's start is not text.
+func mostlyBinary(data []byte) bool {
+	start, odd := data[:min(len(data), 512)], 0
+	for _, r := range string(start) {
+		if r < '\t' || r == utf8.RuneError {
+			odd++
+		}
+	}
+	return odd*10 > len(start)
 }
 
 // absent reports whether err says that there is nothing to read: no such file, a
