@@ -35,7 +35,7 @@ func newHost(tb testing.TB, servers map[string][]string) *host {
 	h := &host{tb, scratch.New(tb)}
 	definitions := make(map[string]any)
 	for name, argv := range servers {
-		definitions[name] = map[string]any{"command": argv[0], "args": argv[1:], "startup_timeout_sec": 120}
+		definitions[name] = map[string]any{"command": argv[0], "args": argv[1:], "start_timeout": 120_000}
 	}
 	text, err := json.Marshal(map[string]any{"mcpServers": definitions})
 	h.Check(err)
