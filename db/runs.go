@@ -84,8 +84,10 @@ func (tx *Tx) RecordAll(runs []Run, o Outlook) (int, error) {
 // log appends the runs that are new. It returns them, and the number of the last.
 func (tx *Tx) log(runs []Run) (added []Run, lastSeq int64, err error) {
 	for _, run := range runs {
+		// To select from the table that it inserts into costs SQLite a temporary one.
+		values := "SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 WHERE NOT EXISTS (SELECT 1 FROM run_log WHERE id = ?1)"
 		if run.ID == "" {
-			run.ID = NewID(run.At)
+			run.ID, values = NewID(run.At), "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
 		} else if run.Via == ViaImport {
 			if first, err := tx.share(run.ID); err != nil {
 				return nil, 0, err
@@ -93,9 +95,7 @@ func (tx *Tx) log(runs []Run) (added []Run, lastSeq int64, err error) {
 				continue
 			}
 		}
-		seq, err := tx.insertNew(`
-			INSERT INTO run_log (id, plugin_id, ok, ms, at, error, via, route_id, rescued)
-			SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 WHERE NOT EXISTS (SELECT 1 FROM run_log WHERE id = ?1)`,
+		seq, err := tx.insertNew("INSERT INTO run_log (id, plugin_id, ok, ms, at, error, via, route_id, rescued) "+values,
 			run.ID, run.Entry.ID, run.OK, run.MS, Time(run.At), orNull(run.Error), run.Via, orNull(run.RouteID), orNull(run.Rescued))
 		if err != nil {
 			return nil, 0, err
@@ -273,7 +273,9 @@ func (tx *Tx) addLatency(e *Entry, older, newer []int64) error {
 	recent = recent[max(0, len(recent)-latencyWindow):]
 	sorted := slices.Sorted(slices.Values(recent))
 	nearestRank := func(percent int) int64 { return sorted[(len(sorted)*percent+99)/100-1] }
-	_, err = tx.Exec("REPLACE INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?, ?, ?, ?, ?)",
+	_, err = tx.Exec(`
+		INSERT INTO latency (plugin_id, plugin, p50_ms, p95_ms, recent_ms) VALUES (?1, ?2, ?3, ?4, ?5)
+		ON CONFLICT DO UPDATE SET plugin = ?2, p50_ms = ?3, p95_ms = ?4, recent_ms = ?5`,
 		e.ID, e.Name, nearestRank(50), nearestRank(95), list(recent))
 	return err
 }

@@ -66,21 +66,21 @@ func (l look) holds(p places.Places) bool {
 
 // Changed reports whether anything that a scan looked at has changed since.
 func Changed(watch []byte, p places.Places) bool {
-	return !allHold(watch, p, true, func([]byte) bool { return true })
+	return !allHold(watch, p, true, func(bool, []byte) bool { return true })
 }
 
 // Stale is the quick form of [Changed]. It reports whether a tool was added or
 // removed, a setting changed, or one of the given files did. It does not notice an
 // edit to any other file that defines a single tool.
 func Stale(watch []byte, p places.Places, files ...string) bool {
-	return !allHold(watch, p, len(files) > 0, func(subject []byte) bool {
-		for _, file := range files {
-			if file == string(subject) {
-				return true
-			}
-		}
-		return false
+	return !allHold(watch, p, len(files) > 0, func(isQuick bool, subject []byte) bool {
+		return isQuick || slices.ContainsFunc(files, func(file string) bool { return file == string(subject) })
 	})
+}
+
+// Edited reports whether one file has changed, and looks at no other.
+func Edited(watch []byte, p places.Places, file string) bool {
+	return !allHold(watch, p, true, func(_ bool, subject []byte) bool { return file == string(subject) })
 }
 
 // A watch is the version, a digest of the places, and the looks, quick ones first.
@@ -90,8 +90,8 @@ const (
 	lookHeader  = 1 + 1 + 8 + 8 + 4 + 4
 )
 
-// allHold repeats the quick looks and, if asked to, the lazy ones that are wanted.
-func allHold(watch []byte, p places.Places, lazyToo bool, wanted func(subject []byte) bool) bool {
+// allHold repeats the looks that are wanted: quick ones and, if asked to, lazy ones.
+func allHold(watch []byte, p places.Places, lazyToo bool, wanted func(isQuick bool, subject []byte) bool) bool {
 	order := binary.LittleEndian
 	if len(watch) < watchHeader || watch[0] != watchVersion || order.Uint64(watch[1:]) != placesSum(p) {
 		return false
@@ -109,7 +109,7 @@ func allHold(watch []byte, p places.Places, lazyToo bool, wanted func(subject []
 		if !isQuick && !lazyToo {
 			break
 		}
-		if isQuick || wanted(subject) {
+		if wanted(isQuick, subject) {
 			q := question{rest[0], string(subject), string(rest[middle:end])}
 			if l := (look{question: q, stamp: order.Uint64(rest[2:]), answer: order.Uint64(rest[10:])}); !l.holds(p) {
 				return false

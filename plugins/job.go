@@ -34,7 +34,11 @@ type job struct {
 
 // newJob looks up the named tools and why they run.
 func (r *Registry) newJob(ctx context.Context, via string, names []string, options ExecOptions) (*job, []*db.Entry, error) {
-	st, entries, err := r.findToRun(ctx, via, names, options.Sandbox != nil)
+	find := r.findToRun
+	if via == viaServe {
+		find = r.findInBurst
+	}
+	st, entries, err := find(ctx, via, names, options.Sandbox != nil)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -59,6 +59,7 @@ type Registry struct {
 	meaning meaning
 	// lookedAt is when a session last looked at every file.
 	lookedAt atomic.Pointer[time.Time]
+	burst    burst
 }
 
 // Open opens a workspace's registry, creating or upgrading its database as

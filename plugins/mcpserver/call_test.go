@@ -217,3 +217,25 @@ func TestInstallClosesTheLoop(t *testing.T) {
 		t.Error("install_plugin is there without AllowInstall")
 	}
 }
+
+func TestARepeatedCallNoticesItsToolChange(t *testing.T) {
+	m := newMachine(t)
+	m.script("project/scripts/tick.sh", "Tick.", "echo tick")
+	m.trust("project")
+	options, frozen := m.options("project"), time.Now()
+	options.Now = func() time.Time { return frozen }
+	m.start(Options{Registry: options})
+	c := m.connect(way{}, nil)
+	const tick = `{"name": "tick"}`
+	for config, code := range map[string]string{`entries.tick.disabled = true`: "denied", `permissions.ask = ["tick"]`: "cannot ask"} {
+		c.works("call", tick)
+		c.works("call", tick)
+		m.config(config)
+		c.fails("call", tick, code)
+		m.config("")
+	}
+	c.works("call", tick)
+	c.works("call", tick)
+	m.must(os.Remove(m.path("project/scripts/tick.sh")))
+	c.fails("call", tick, "tool_not_found")
+}
