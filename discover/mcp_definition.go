@@ -194,10 +194,11 @@ func (e *serverEntry) definition(dialect string) Definition {
 			d.Args = append(d.Args, string(word))
 		}
 	}
+	var tools []string
 	if e.EnabledToolNames != nil {
 		d.IncludeTools = e.EnabledToolNames
-	} else if dialect == ClientCopilot || dialect == ClientClaude {
-		_ = json.Unmarshal(e.Tools, &d.IncludeTools) // Copilot reads .mcp.json too; elsewhere the key is no filter
+	} else if json.Unmarshal(e.Tools, &tools) == nil && (dialect == ClientCopilot || dialect == ClientClaude && len(tools) > 0) {
+		d.IncludeTools = tools // Copilot reads .mcp.json too; elsewhere the key is no filter
 	}
 	// A time-out of another shape is left to its client.
 	var times struct{ Startup, Execution float64 }

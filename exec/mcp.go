@@ -151,7 +151,7 @@ func (s *session) admit(ctx context.Context, want *db.ServerTool) error {
 		}
 		return nil
 	}
-	if s.stale.Load() || check() != nil {
+	if s.stale() || check() != nil {
 		// If this fails, the last list decides, and the call shows what is wrong.
 		_ = s.refresh(ctx)
 	}

@@ -44,10 +44,7 @@ func (s *session) refresh(ctx context.Context) error {
 		defer cancel()
 	}
 	// A change announced from here on may be missing from the answer.
-	select {
-	case <-s.changed:
-	default:
-	}
+	announced := s.announced.Load()
 	tools, err := s.allPages(ctx)
 	if err != nil {
 		return err
@@ -61,10 +58,7 @@ func (s *session) refresh(ctx context.Context) error {
 		s.listing.Name, s.listing.Version = s.quote(hello.ServerInfo.Name), s.quote(hello.ServerInfo.Version)
 	}
 	s.tools.Store(&tools)
-	s.stale.Store(false)
-	if len(s.changed) > 0 {
-		s.stale.Store(true)
-	}
+	s.covered.Store(announced)
 	if s.listed != nil {
 		s.listed(ctx, s.listing)
 	}

@@ -142,7 +142,7 @@ func (k *kept) live(ctx context.Context, server Server) {
 		case <-s.tap.ended:
 			return
 		case <-s.changed:
-			if s.stale.Load() {
+			if s.stale() {
 				_ = s.refresh(ctx) // the last list stands
 			}
 		}

@@ -42,8 +42,10 @@ type session struct {
 	// learned holds the credentials that no definition shows, such as tokens.
 	learned sync.Map
 
-	// stale is set, and changed signalled, when the server says that its tools changed.
-	stale   atomic.Bool
+	// announced counts the server's notices of changed tools, each of which signals
+	// changed. covered counts those that came before the last list.
+	announced, covered atomic.Int64
+
 	changed chan struct{}
 	listed  func(context.Context, *db.Listing)
 	listMu  sync.Mutex // held while listing
@@ -123,12 +125,14 @@ func (s *session) connect(ctx context.Context, how opening, follow bool) (err er
 }
 
 func (s *session) noteChange() {
-	s.stale.Store(true)
+	s.announced.Add(1)
 	select {
 	case s.changed <- struct{}{}:
 	default:
 	}
 }
+
+func (s *session) stale() bool { return s.announced.Load() != s.covered.Load() }
 
 func (s *session) close() {
 	if s.tap != nil {
