@@ -39,6 +39,7 @@ type ImportResult struct {
 
 // ImportHistory takes in the runs in history files, each once however often it is
 // seen. A file ending in .json holds totals by name, as plugin_stats.json does.
+// A folder stands for the .jsonl files in it.
 //
 // With no paths it reads the workspace's own, as a scan does by itself. Until the
 // workspace is trusted, the files in it count only for its own tools.
@@ -51,25 +52,19 @@ func (r *Registry) ImportHistory(ctx context.Context, paths ...string) (*ImportR
 		return nil, err
 	}
 	im := r.newImporter(st)
+	im.asked = true
 	if len(paths) == 0 {
-		return &im.result, im.workspace(ctx, true)
+		return &im.result, im.workspace(ctx)
 	}
 	for _, path := range paths {
-		real, err := filepath.Abs(path)
-		if err == nil {
-			real, err = filepath.EvalSymlinks(real)
+		files := []string{path}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			files = r.runFiles("", path)
 		}
-		if err != nil {
-			return nil, fault.New(fault.InvalidInput, "%w", err)
-		}
-		inside, err := filepath.Rel(r.places.Root, real)
-		im.trusted = st.config.Trusted || err != nil || !filepath.IsLocal(inside)
-		source := im.read(real, path)
-		if source.err != nil {
-			return nil, fault.New(fault.InvalidInput, "%s: %w", path, source.err)
-		}
-		if _, err := im.take(ctx, source); err != nil {
-			return nil, err
+		for _, file := range files {
+			if err := im.named(ctx, file); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return &im.result, nil
@@ -92,7 +87,7 @@ func (r *Registry) takeHistory(ctx context.Context, st *state, thorough bool) er
 	if err != nil || last.Stamp == stamp && !thorough {
 		return err
 	}
-	if err = r.newImporter(st).workspace(ctx, false); err == nil && last.Stamp != stamp {
+	if err = r.newImporter(st).workspace(ctx); err == nil && last.Stamp != stamp {
 		err = st.store.Write(ctx, func(tx *db.Tx) error { return tx.SaveHistoryFile("", db.HistoryFile{Stamp: stamp}) })
 	}
 	if err != nil && ctx.Err() == nil && !thorough {
@@ -111,15 +106,15 @@ func fileStamp(path string) string {
 	return fmt.Sprintf("%d@%d ", info.Size(), info.ModTime().UnixNano())
 }
 
-// historyFiles returns the paths, in the workspace, of its files of runs.
-func (r *Registry) historyFiles() (paths []string) {
-	entries, err := os.ReadDir(filepath.Join(r.places.Root, historyFolder))
+// runFiles returns the paths, from base, of the files of runs in a folder.
+func (r *Registry) runFiles(base, folder string) (paths []string) {
+	entries, err := os.ReadDir(filepath.Join(base, folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.warn(err.Error())
 	}
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), ".jsonl") {
-			paths = append(paths, historyFolder+"/"+entry.Name())
+			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
 	return paths
@@ -131,18 +126,39 @@ type importer struct {
 	st  *state
 	// trusted lets the files count for the user's own tools.
 	trusted bool
-	tools   map[string][]*db.Entry
-	result  ImportResult
+	// asked is true if the user asked for this pass, which then reads every file
+	// and names every bad line.
+	asked  bool
+	tools  map[string][]*db.Entry
+	result ImportResult
 }
 
 func (r *Registry) newImporter(st *state) *importer {
 	return &importer{reg: r, st: st, trusted: st.config.Trusted, tools: make(map[string][]*db.Entry)}
 }
 
-// workspace takes in the workspace's files: all, or those that may hold something new.
-func (im *importer) workspace(ctx context.Context, all bool) error {
-	paths := append(im.reg.historyFiles(), totalsFile)
-	for _, path := range paths {
+// named takes in a file that the user chose. One from outside the workspace needs no trust.
+func (im *importer) named(ctx context.Context, path string) error {
+	file, err := filepath.Abs(path)
+	if err == nil {
+		file, err = filepath.EvalSymlinks(file)
+	}
+	if err != nil {
+		return fault.New(fault.InvalidInput, "%w", err)
+	}
+	inside, err := filepath.Rel(im.reg.places.Root, file)
+	im.trusted = im.st.config.Trusted || err != nil || !filepath.IsLocal(inside)
+	source := im.read(file, path)
+	if source.err != nil {
+		return fault.New(fault.InvalidInput, "%s: %w", path, source.err)
+	}
+	_, err = im.take(ctx, source)
+	return err
+}
+
+// workspace takes in those of the workspace's files that may hold something new.
+func (im *importer) workspace(ctx context.Context) error {
+	for _, path := range append(im.reg.runFiles(im.reg.places.Root, historyFolder), totalsFile) {
 		file := filepath.Join(im.reg.places.Root, path)
 		stamp := fileStamp(file)
 		if stamp == "" {
@@ -150,7 +166,7 @@ func (im *importer) workspace(ctx context.Context, all bool) error {
 		}
 		if due, err := im.due(ctx, path, stamp); err != nil {
 			return err
-		} else if !due && !all {
+		} else if !due && !im.asked {
 			continue
 		}
 		source := im.read(file, path)
@@ -275,7 +291,7 @@ func (im *importer) takeTotals(ctx context.Context, byName map[string]db.Totals,
 	return nil
 }
 
-// skipsNamed is how many bad lines are named; the rest are only counted.
+// skipsNamed is how many bad lines a scan names.
 const skipsNamed = 20
 
 func (im *importer) read(file, name string) historySource {
@@ -283,9 +299,9 @@ func (im *importer) read(file, name string) historySource {
 }
 
 func (im *importer) skip(what string) {
-	if im.result.Skipped++; im.result.Skipped <= skipsNamed {
+	if im.result.Skipped++; im.asked || im.result.Skipped <= skipsNamed {
 		im.reg.warn("skipped " + what)
 	} else {
-		im.reg.warn("more of the history was skipped; to count it, run: plugins history import")
+		im.reg.warn("more of the history was skipped; to see all, run: plugins history import")
 	}
 }

@@ -3,7 +3,6 @@ package plugins
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/plugins/plugins/db"
+	"github.com/plugins/plugins/internal/atomicfile"
 )
 
 // A history file ends at whichever of these it reaches first.
@@ -80,7 +80,7 @@ func (r *Registry) unexported(ctx context.Context, st *state, options ExportOpti
 		return err
 	})
 	hasRequests := make(map[string]bool)
-	for _, path := range r.historyFiles() {
+	for _, path := range r.runFiles(r.places.Root, historyFolder) {
 		// What cannot be read is written again.
 		for _, run := range readHistory(filepath.Join(r.places.Root, path), st.outlook.Now, func(string, error) {}).runs {
 			hasRequests[run.ID] = hasRequests[run.ID] || len(run.Served) > 0
@@ -110,10 +110,5 @@ func (r *Registry) writeInWorkspace(path string, data []byte) error {
 	if err := root.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	temporary := path + "." + rand.Text() + ".tmp"
-	defer func() { _ = root.Remove(temporary) }()
-	if err := root.WriteFile(temporary, data, 0o666); err != nil {
-		return err
-	}
-	return root.Rename(temporary, path)
+	return atomicfile.Write(filepath.Join(r.places.Root, path), data, 0o644)
 }
