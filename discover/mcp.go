@@ -91,7 +91,7 @@ func (s *scan) mergeServers(servers []*Server) []*Server {
 		switch first := *place; {
 		case first.Off != "" && first.Client != ClientPlugins && server.Off == "":
 			*place = server
-			merged[server] = append(merged[first], first)
+			merged[server] = slices.Concat(merged[first], []*Server{first})
 			continue
 		case server.Off == "" && server.Scope == first.Scope:
 			first.marks = append(append(first.marks, server.Definition), server.marks...)

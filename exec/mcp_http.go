@@ -144,18 +144,7 @@ func (l *httpLink) authorized(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != l.origin.Scheme || !strings.EqualFold(request.URL.Host, l.origin.Host) {
 		return http.DefaultTransport.RoundTrip(request)
 	}
-	request = request.Clone(request.Context())
-	for name, value := range l.headers {
-		if value != "" && request.Header.Get(name) == "" {
-			request.Header.Set(name, value)
-		}
-	}
-	// The SDK cannot tell its transport of the handshake through the tap.
-	if tap := l.session.tap; tap != nil && request.Header.Get(headerProtocol) == "" {
-		if protocol := tap.protocol.Load(); protocol != nil {
-			request.Header.Set(headerProtocol, *protocol)
-		}
-	}
+	request = l.withHeaders(request)
 	fixed := request.Header.Get("Authorization") != "" || l.session.access.Token == nil
 	for rejected := ""; ; {
 		token := ""
@@ -186,6 +175,22 @@ func (l *httpLink) authorized(request *http.Request) (*http.Response, error) {
 			}
 		}
 	}
+}
+
+func (l *httpLink) withHeaders(request *http.Request) *http.Request {
+	request = request.Clone(request.Context())
+	for name, value := range l.headers {
+		if value != "" && request.Header.Get(name) == "" {
+			request.Header.Set(name, value)
+		}
+	}
+	// The SDK cannot tell its transport of the handshake through the tap.
+	if tap := l.session.tap; tap != nil && request.Header.Get(headerProtocol) == "" {
+		if protocol := tap.protocol.Load(); protocol != nil {
+			request.Header.Set(headerProtocol, *protocol)
+		}
+	}
+	return request
 }
 
 func wantsLogin(response *http.Response) bool {

@@ -13,9 +13,10 @@ import (
 	"github.com/plugins/plugins/internal/textfile"
 )
 
-// AutoFallbacks, as the only item of [ExecOptions.Fallbacks], leaves the choice to
-// routing. It moves on only to a tool that covers the same need and accepts the same
-// arguments, and only while nothing can have happened that must not happen twice.
+// AutoFallbacks leaves the choice to routing, as the only item of
+// [ExecOptions.Fallbacks]. It moves on only to a tool that covers the same need
+// and accepts the same arguments, and only while nothing can have happened that
+// must not happen twice.
 const AutoFallbacks = "auto"
 
 const (
