@@ -1,6 +1,11 @@
-# The linters, and what the end-to-end tests run on.
+# The linters, the release builder, and what the end-to-end tests run on.
 go_install golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-go_install goreleaser github.com/goreleaser/goreleaser/v2@v2.17.0
+
+goreleaser_version=2.11.2
+if [ ! -x "$CI_CACHE/goreleaser-$goreleaser_version/bin/goreleaser" ]; then
+    micromamba create -q -y -p "$CI_CACHE/goreleaser-$goreleaser_version" -c conda-forge --no-deps "goreleaser=$goreleaser_version"
+fi
+ln -sf "$CI_CACHE/goreleaser-$goreleaser_version/bin/goreleaser" "$CI_CACHE/bin/goreleaser"
 
 mypy_version=1.18.2
 if [ ! -x "$CI_CACHE/mypy-$mypy_version/bin/mypy" ]; then
