@@ -18,16 +18,16 @@ import (
 // maxBadLines is how many broken lines of a catalog get an entry each.
 const maxBadLines = 20
 
-// catalogLine is a tool that the caller runs itself.
-type catalogLine struct {
+// CatalogLine is a tool that the caller runs itself.
+type CatalogLine struct {
 	Name          string          `json:"name"`
 	Description   *string         `json:"description"`
-	Group         string          `json:"group"`
-	InputSchema   json.RawMessage `json:"input_schema"`
-	Body          string          `json:"body"`
-	Deterministic bool            `json:"deterministic"`
-	Local         bool            `json:"local"`
-	TokenCost     *int            `json:"token_cost"`
+	Group         string          `json:"group,omitempty"`
+	InputSchema   json.RawMessage `json:"input_schema,omitempty"`
+	Body          string          `json:"body,omitempty"`
+	Deterministic bool            `json:"deterministic,omitempty"`
+	Local         bool            `json:"local,omitempty"`
+	TokenCost     *int            `json:"token_cost,omitempty"`
 }
 
 func (s *scan) catalogFolder() string { return s.inRoot(".plugins/catalogs") }
@@ -101,7 +101,7 @@ func (s *scan) readCatalog(path string) []*db.Entry {
 }
 
 func (s *scan) catalogEntry(path string, number int, text []byte) *db.Entry {
-	var line catalogLine
+	var line CatalogLine
 	stage, err := stageParse, line.decode(text)
 	if err == nil {
 		stage, err = stageValidate, line.validate()
@@ -120,7 +120,7 @@ func (s *scan) catalogEntry(path string, number int, text []byte) *db.Entry {
 	return e
 }
 
-func (line *catalogLine) decode(text []byte) error {
+func (line *CatalogLine) decode(text []byte) error {
 	if err := textfile.CheckNesting(text); err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (line *catalogLine) decode(text []byte) error {
 	return nil
 }
 
-func (line *catalogLine) validate() error {
+func (line *CatalogLine) validate() error {
 	switch {
 	case strings.TrimSpace(line.Name) == "":
 		return errors.New(`"name" is missing`)

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"io"
 	"sync"
 
 	"github.com/plugins/plugins/internal/textfile"
@@ -20,6 +21,14 @@ func (c *Capture) Write(p []byte) (int, error) {
 
 // Bytes returns what was written.
 func (c *Capture) Bytes() []byte { return c.data }
+
+// tee returns a writer to w and, unless that is nil, to also.
+func tee(w, also io.Writer) io.Writer {
+	if also == nil {
+		return w
+	}
+	return io.MultiWriter(w, also)
+}
 
 // tailBytes is enough for the last 2,000 characters in any script.
 const tailBytes = 8 << 10

@@ -1,12 +1,9 @@
 package exec
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,29 +29,19 @@ var (
 // callLibrary follows hmm's contract: the arguments on stdin, and whatever the
 // tool prints as its result.
 func callLibrary(ctx context.Context, call Call) Outcome {
-	var stdout Capture
-	var stderr tail
 	c := call.command()
-	c.stdin, c.stdout, c.stderr = bytes.NewReader(call.Input), tee(&stdout, call.Stdout), tee(&stderr, call.Stderr)
 	c.env = append(c.env, "HMM_RUN_ID="+libraryRun(), "HMM_CALL_ID="+rand.Text(), "HMM_STEP="+strconv.FormatInt(libraryStep.Add(1), 10))
-	outcome := runProcess(ctx, c)
+	stdout, outcome := runWithInput(ctx, call, c)
+	if call.Stdout != nil {
+		_, _ = call.Stdout.Write(stdout) // a reader that has gone away says nothing about the tool
+	}
 	if outcome.Err != nil {
-		if said := strings.TrimSpace(stderr.String()); said != "" {
-			outcome.Err = fmt.Errorf("%w: %s", outcome.Err, said)
-		}
 		return outcome
 	}
-	if outcome.Result = stdout.Bytes(); !json.Valid(outcome.Result) {
-		outcome.Result, _ = json.Marshal(string(stdout.Bytes())) // a string cannot fail
+	if outcome.Result = stdout; !json.Valid(stdout) {
+		outcome.Result, _ = json.Marshal(string(stdout)) // a string cannot fail
 	}
 	return outcome
-}
-
-func tee(w, also io.Writer) io.Writer {
-	if also == nil {
-		return w
-	}
-	return io.MultiWriter(w, also)
 }
 
 // Build compiles a Go tool whose binary is missing, and does nothing for any other.

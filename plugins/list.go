@@ -98,7 +98,10 @@ func (r *Registry) find(ctx context.Context, names ...string) (*state, []*db.Ent
 	err = st.store.Read(ctx, lookup)
 	again := true
 	switch {
-	case fault.Code(err) == fault.ToolNotFound || err == nil && st.watch.Settings != st.scanSettings():
+	case fault.Code(err) == fault.ToolNotFound:
+		// The old catalog is no use here, so another process's scan is waited for.
+		err = r.rescanOrWait(ctx, st, true)
+	case err == nil && st.watch.Settings != st.scanSettings():
 		err = r.rescan(ctx, st)
 	case err == nil:
 		again, err = r.refresh(ctx, st, files...)

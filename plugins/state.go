@@ -79,13 +79,17 @@ func (r *Registry) refresh(ctx context.Context, st *state, files ...string) (boo
 // rescan brings the catalog up to date on behalf of some other operation, which
 // would rather use the old catalog than wait for another process's scan.
 func (r *Registry) rescan(ctx context.Context, st *state) error {
+	neverScanned := st.watch.Settings == ""
+	return r.rescanOrWait(ctx, st, neverScanned)
+}
+
+func (r *Registry) rescanOrWait(ctx context.Context, st *state, wait bool) error {
 	if st.store.ReadOnly() {
 		if err := r.moveToMemory(ctx, st, st.store.Unwritable()); err != nil {
 			return err
 		}
 	}
-	neverScanned := st.watch.Settings == ""
-	_, err := r.scan(ctx, st, ScanOptions{}, neverScanned)
+	_, err := r.scan(ctx, st, ScanOptions{}, wait)
 	if errors.Is(err, db.ErrLocked) {
 		return nil
 	}

@@ -110,7 +110,7 @@ func TestOutputsAndFilesFitTheirSchemas(t *testing.T) {
 		"show: show wordcount", "route: route --explain --need=wordcount --need=knitting", "route: route knitting",
 		"exec: exec wordcount", "report: report --plugin todos --fail", "reset: reset todos", "trust: trust", "stats: stats", "stats: stats wordcount",
 		"connect: connect codex --dry-run", "model-status: model status", "model-remove: model remove", "eval: eval cases.jsonl",
-		"dashboard-out: dashboard --out page.html", "history-export: history export", "history-import: history import",
+		"doctor: doctor", "dashboard-out: dashboard --out page.html", "history-export: history export", "history-import: history import",
 		"skill-activate: skill activate release-notes", "skill-resources: skill resources release-notes", "skill-deactivate: skill deactivate release-notes",
 		"lock: lock", "lock-check: lock --check", "link: link", "env: env --campaign c", "db-path: db path", "db-check: db check",
 	} {

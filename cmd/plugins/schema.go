@@ -21,7 +21,7 @@ import (
 // its command, with - between the words.
 func schemaTypes() map[string]any {
 	return map[string]any{
-		"config": config.File{}, "aka": discover.AKAManifest{}, "agentpark": discover.AgentParkManifest{},
+		"config": config.File{}, "catalog": discover.CatalogLine{}, "aka": discover.AKAManifest{}, "agentpark": discover.AgentParkManifest{},
 		"agent-plugin": discover.AgentPluginManifest{}, "skill-json": discover.SkillManifest{}, "library": plugins.Manifest{},
 
 		"error": errorOutput{}, "version": versionOutput{}, "selftest": selftestOutput{}, "schema": schemasOutput{},
