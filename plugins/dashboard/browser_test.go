@@ -179,7 +179,7 @@ func TestInABrowser(t *testing.T) {
 	b.call("Emulation.setDeviceMetricsOverride", object{"width": 400, "height": 800, "deviceScaleFactor": 1, "mobile": false})
 	for _, url := range urls {
 		b.open(url)
-		b.want("document.querySelectorAll('#added, script').length + performance.getEntriesByType('resource').length", "0")
+		b.want("document.querySelectorAll('#added, mark, script').length + performance.getEntriesByType('resource').length", "0")
 		b.want("document.documentElement.scrollWidth <= innerWidth", "true")
 		for scheme, colour := range map[string]string{"light": "rgb(245, 246, 248)", "dark": "rgb(13, 16, 22)"} {
 			b.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}})

@@ -51,7 +51,7 @@ func busy(t testing.TB, padding int) *plugins.Registry {
 	reg := workspace(t, padding)
 	route, err := reg.Route(t.Context(), "send an email", plugins.RouteOptions{})
 	must(t, err)
-	_, err = reg.Route(t.Context(), "zzz", plugins.RouteOptions{Needs: []string{"knit <b id=added>woolly</b> socks"}})
+	_, err = reg.Route(t.Context(), "zzz", plugins.RouteOptions{Needs: []string{"knit <mark>woolly</mark> socks"}})
 	must(t, err)
 	fail := plugins.Outcome{Plugin: "mail", MS: new(int64(5000))}
 	_, err = reg.Report(t.Context(), fail, fail, fail, plugins.Outcome{Plugin: "post", OK: true, MS: new(int64(1200)), Route: route.ID})
@@ -93,7 +93,7 @@ func TestPagesShowTheReportsAsTextAndRecordNothing(t *testing.T) {
 		response := get(dashboard.Handler(reg), "localhost:1", path)
 		if body := response.Body.String(); response.Code != http.StatusOK || !strings.Contains(body, want) {
 			t.Errorf("%s: status %d, and no %q in: %s", path, response.Code, want, body[max(0, strings.Index(body, "<main")):])
-		} else if strings.Contains(body, "<script") || strings.Contains(body, "<img") || strings.Contains(body, "<b id") || strings.Contains(body, "ZgotmplZ") {
+		} else if strings.Contains(body, "<script") || strings.Contains(body, "<img") || strings.Contains(body, "<mark") || strings.Contains(body, "ZgotmplZ") {
 			t.Errorf("%s: text was not kept as text", path)
 		}
 	}
