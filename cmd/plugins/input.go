@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -64,9 +65,7 @@ func eachLine[T any](ctx context.Context, a *app, path string, each func(T) erro
 			err = fault.New(fault.InvalidInput, "expected one JSON object on each line")
 		}
 		if err == nil {
-			if err = json.Unmarshal(line, &value); err != nil {
-				err = fault.New(fault.InvalidInput, "%w", err)
-			}
+			err = describeJSON(json.Unmarshal(line, &value))
 		}
 		if err == nil {
 			err = each(value)
@@ -76,6 +75,16 @@ func eachLine[T any](ctx context.Context, a *app, path string, each func(T) erro
 		}
 		return nil
 	})
+}
+
+// describeJSON words a decoding error without Go's names for types.
+func describeJSON(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fault.New(fault.InvalidInput, "%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	} else if err != nil {
+		return fault.New(fault.InvalidInput, "not valid JSON: %w", err)
+	}
+	return nil
 }
 
 // canAsk reports whether a person is there to answer.

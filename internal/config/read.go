@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -43,7 +44,12 @@ func describe(err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+		message := strings.TrimPrefix(bad.Error(), "toml: ")
+		if found, ok := strings.CutPrefix(message, "cannot decode TOML "); ok {
+			found, _, _ = strings.Cut(found, " into ") // the rest names Go's types
+			message = fmt.Sprintf("%s cannot be a TOML %s; see: plugins schema config", cmp.Or(strings.Join(bad.Key(), "."), "the value"), found)
+		}
+		return fmt.Errorf("line %d: %s", line, message)
 	}
 	return err
 }
