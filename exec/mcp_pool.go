@@ -103,6 +103,10 @@ func (p *pool) retire(k *kept) {
 	if p.current[k.id] == k {
 		delete(p.current, k.id)
 	}
+	// The timer would hold on to the session's buffers until it fires.
+	if k.timer != nil {
+		k.timer.Stop()
+	}
 	if k.users == 0 {
 		k.stop()
 	}

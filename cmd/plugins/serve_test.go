@@ -82,7 +82,8 @@ func (h *host) dial(cmd *exec.Cmd) *peer {
 func (p *peer) request(method, params string) string {
 	p.sent++
 	_, err := fmt.Fprintf(p.in, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", p.sent, method, params)
-	for line := ""; err == nil; {
+	for err == nil {
+		var line string
 		if line, err = p.out.ReadString('\n'); err == nil && !strings.Contains(line, `"method":`) {
 			return line
 		}

@@ -40,15 +40,16 @@ type soak struct {
 func (s *soak) step(random *rand.Rand) error {
 	ctx, cancel := context.WithCancel(s.Context())
 	defer cancel()
-	tool, arguments, want := "call", "", ""
+	var arguments, want string
+	tool := "call"
 	switch roll, message := random.IntN(1000), fmt.Sprint(random.Uint64()); {
-	case roll < 5:
+	case roll < 8:
 		s.crashes.Add(1)
 		arguments = `{"name": "shaky.crash"}`
-	case roll < 10:
+	case roll < 12:
 		defer time.AfterFunc(time.Duration(random.IntN(3000))*time.Microsecond, cancel).Stop()
 		arguments = `{"name": "shaky.sleep", "arguments": {"ms": 600000}}`
-	case roll < 15:
+	case roll < 16:
 		arguments, want = `{"name": "quick"}`, "done\n"
 	case roll < 35:
 		tool, arguments = "route", `{"request": "repeat a message `+message+`"}`
@@ -109,11 +110,11 @@ func TestSoak(t *testing.T) {
 		s.round(number, *soakCalls/rounds)
 		t.Logf("round %d: %+v after %+v", number, measure(), warm)
 	}
-	// The margins are for the database's pool of connections, which is bounded. One
-	// descriptor or goroutine left by each crash would pass them.
+	// The margins are for the database's pool of connections, which is bounded. A
+	// buffer, descriptor or goroutine left by each crash would exceed them.
 	m.eventually("memory, descriptors and goroutines to settle", func() bool {
 		now := measure()
-		return now.heapKiB < warm.heapKiB+1024 && now.descriptors <= warm.descriptors+6 && now.goroutines <= warm.goroutines+2
+		return now.heapKiB < warm.heapKiB+400 && now.descriptors <= warm.descriptors+6 && now.goroutines <= warm.goroutines+2
 	})
 	if runs := m.runs("steady.echo"); int64(runs) != s.acknowledged.Load() || s.crashes.Load() == 0 {
 		t.Errorf("%d of %d calls are recorded, over %d crashes", runs, s.acknowledged.Load(), s.crashes.Load())
