@@ -20,11 +20,11 @@ func write(t testing.TB, store *Store, do func(*Tx) error) {
 	must(t, store.Write(t.Context(), do))
 }
 
-// recordDaily records n runs, one a day from the given day on. Every fourth fails.
-func recordDaily(t *testing.T, store *Store, e *Entry, from, n int) {
+// recordDaily records n runs, one a day. Every fourth fails.
+func recordDaily(t *testing.T, store *Store, e *Entry, n int) {
 	t.Helper()
 	write(t, store, func(tx *Tx) (err error) {
-		for i := from; i < from+n && err == nil; i++ {
+		for i := 0; i < n && err == nil; i++ {
 			after := time.Duration(i) * day
 			_, err = tx.Record(Run{Entry: e, OK: i%4 != 0, MS: new(int64(10)), At: epoch.Add(after), Via: "test"}, outlookAt(after))
 		}
@@ -44,7 +44,7 @@ func wantHealthy(t *testing.T, store *Store) *Health {
 func TestRollingUpBoundsTheDetailAndKeepsTheTotals(t *testing.T) {
 	lower(t, &keptRuns, 100)
 	store, e := storeWithTool(t)
-	recordDaily(t, store, e, 0, 4*pruneEvery)
+	recordDaily(t, store, e, 4*pruneEvery)
 	wantColumn(t, store, "SELECT count(*) FROM runs", "100")
 	wantColumn(t, store, "SELECT count(*) FROM daily_tool_usage", "401")
 	wantColumn(t, store, "SELECT count(*) FROM daily_errors", "100")
@@ -74,7 +74,7 @@ func TestARunIsKnownAfterItIsRolledUp(t *testing.T) {
 	}
 	write(t, store, func(tx *Tx) error { return tx.Exported([]SharedRun{{ID: "mine"}}) })
 	importRuns(1)
-	recordDaily(t, store, e, 0, pruneEvery)
+	recordDaily(t, store, e, pruneEvery)
 	wantColumn(t, store, "SELECT id FROM runs WHERE id IN ('mine', 'theirs')")
 	importRuns(0)
 }
@@ -130,7 +130,7 @@ func TestOldRoutesAndRareOldNeedsArePruned(t *testing.T) {
 
 func TestABackupIsAWholeDatabaseAndReplacesNothing(t *testing.T) {
 	store, e := storeWithTool(t)
-	recordDaily(t, store, e, 0, 8)
+	recordDaily(t, store, e, 8)
 	path := filepath.Join(t.TempDir(), "my ?#% copy.db")
 	must(t, store.Backup(t.Context(), path))
 	if err := store.Backup(t.Context(), path); err == nil || !strings.Contains(err.Error(), "exists already") {
@@ -152,7 +152,7 @@ func TestCheckFindsTotalsThatDisagree(t *testing.T) {
 		"UPDATE reliability SET ok = 99",
 	} {
 		store, e := storeWithTool(t)
-		recordDaily(t, store, e, 0, 8)
+		recordDaily(t, store, e, 8)
 		write(t, store, func(tx *Tx) error {
 			_, err := tx.Exec(damage)
 			return err

@@ -160,7 +160,7 @@ func TestWorkspaceCannotSupplyAProgramThroughPATH(t *testing.T) {
 func TestReplayGivesEachAttemptAllOfAnInputThatStaysOpen(t *testing.T) {
 	source, feed := io.Pipe()
 	defer feed.Close()
-	go fmt.Fprint(feed, "one\ntwo\n") //nolint:errcheck // the reads below tell
+	go fmt.Fprint(feed, "one\ntwo\n")
 	replay := NewReplay(source)
 	defer replay.Close()
 	for _, attempt := range []struct{ script, want string }{

@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/plugins/plugins/plugins"
@@ -16,13 +15,13 @@ import (
 func openExamples() (reg *plugins.Registry, done func()) {
 	home, err := os.MkdirTemp("", "plugins-example-")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	reg, err = plugins.Open(context.Background(), plugins.Options{
 		Dir: "../examples", Env: []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return reg, func() {
 		reg.Close()
@@ -37,7 +36,7 @@ func ExampleRegistry_Scan() {
 	for range 2 {
 		result, err := reg.Scan(context.Background(), plugins.ScanOptions{})
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println("anything new:", result.Added > 0)
 	}
@@ -52,7 +51,7 @@ func ExampleRegistry_Show() {
 
 	record, err := reg.Show(context.Background(), "wordcount")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(record.ID, "-", record.Description)
 
@@ -69,7 +68,7 @@ func ExampleRegistry_Exec() {
 
 	result, err := reg.Exec(context.Background(), "todos", plugins.ExecOptions{Args: []string{"data"}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(result.OK, result.Stdout)
 	// Output: true data/notes.md:5:TODO: write the planting plan.
@@ -81,7 +80,7 @@ func ExampleRegistry_Report() {
 
 	records, err := reg.Report(context.Background(), plugins.Outcome{Plugin: "release-notes", OK: false})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Printf("%s: reliability %.1f\n", records[0].Name, records[0].Reliability)
 	// Output: release-notes: reliability 0.6
@@ -103,7 +102,7 @@ func ExampleRegistry_Query() {
 		return nil
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	// Output:
 	// check_links
@@ -115,7 +114,7 @@ func ExampleRegistry_Query() {
 func ExampleLibrary() {
 	dir, err := os.MkdirTemp("", "plugins-example-")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	library := &plugins.Library{Dir: dir}
 	selftest := &plugins.Selftest{Args: []byte(`{"text": "hi"}`), ExpectContains: "HI"}
