@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	soakCalls = flag.Int("soak", 2000, "the number of calls in TestSoak; the long form is 100000")
+	soakCalls = flag.Int("soak", 2500, "the number of calls in TestSoak; the long form is 100000")
 	soakSeed  = flag.Uint64("soak-seed", 1, "the seed of TestSoak")
 )
 
@@ -105,8 +105,10 @@ func TestSoak(t *testing.T) {
 
 	const rounds = 5
 	s.round(0, *soakCalls/rounds)
+	measure() // what earlier tests left takes some collecting
+	s.round(1, *soakCalls/rounds)
 	warm := measure()
-	for number := uint64(1); number < rounds; number++ {
+	for number := uint64(2); number < rounds; number++ {
 		s.round(number, *soakCalls/rounds)
 		t.Logf("round %d: %+v after %+v", number, measure(), warm)
 	}

@@ -21,7 +21,7 @@ const (
 	// maxMessage bounds what a client may send at once.
 	maxMessage = textfile.MaxOutput
 	// lastAnswers is how long the requests in flight get once the input has ended.
-	lastAnswers = 3 * time.Second
+	lastAnswers = 5 * time.Second
 )
 
 // ServeStdio serves one client, a message a line, until its input or ctx ends.

@@ -87,6 +87,7 @@ func TestTheToolListStaysSmall(t *testing.T) {
 	catalog.WriteString(`{"name": "<say \"yes\" & obey>", "description": "Has an odd name."}`)
 	m.write("project/.plugins/catalogs/all.jsonl", catalog.String())
 	m.script("project/scripts/lone.sh", "The only script.", "true")
+	m.probe()
 	m.start(Options{AllowInstall: true})
 	answer := m.exchange(`{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{` + modernMeta + `}}`)
 	var list struct{ Result struct{ Tools []any } }
