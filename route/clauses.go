@@ -15,8 +15,10 @@ const (
 	filler mood = iota
 	// detail names things and no job: "b.txt", "Alice".
 	detail
-	// remark is a statement or a phrase. It is a need only if the catalog says so.
+	// remark is a statement or a circumstance: "my notes are in a.md", "with a title".
 	remark
+	// phrase may be a second object. It is a need only if the catalog says so.
+	phrase
 	// perhaps starts with a word that may be a verb: "log files".
 	perhaps
 	// order is an order, a question or a wish.
@@ -106,6 +108,8 @@ func parse(all []words.Token, start, end int) clause {
 			c.mood = detail
 		}
 	case unmarked:
+		c.mood = phrase
+	case !fresh && !isJoint(all[start]) && lead == 0 && among(tokens[0].Word, " which who whose where "):
 		c.mood = remark
 	default:
 		c.mood = moodOf(c.tokens, fresh || lead > 0)
@@ -157,8 +161,16 @@ func moodOf(tokens []words.Token, fresh bool) mood {
 		return order
 	case slices.ContainsFunc(tokens[:min(4, len(tokens))], func(t words.Token) bool { return among(t.Word, wishes) }):
 		return order
-	case among(first.Word, subjects), words.IsStop(first.Word), first.Literal, among(second.Word, auxiliaries+"of was were "):
+	case slices.ContainsFunc(tokens[1:min(4, len(tokens))], func(t words.Token) bool { return among(t.Word, " is are was were has have ") }) && !hasObject && !fresh,
+		among(second.Word, auxiliaries), among(first.Word, subjects), words.IsStop(first.Word) && !words.IsDeterminer(first.Word):
 		return remark
+	case words.IsStop(first.Word), first.Literal:
+		if fresh {
+			return remark
+		}
+		return phrase
+	case second.Word == "of":
+		return phrase
 	case !isVerb(first):
 		return moodOfUnlisted(tokens, hasObject, fresh)
 	case fresh, hasObject, second.Literal, among(second.Word, particles), !words.IsAlsoNoun(first.Word):
@@ -176,8 +188,10 @@ func moodOfUnlisted(tokens []words.Token, hasObject, fresh bool) mood {
 		return order
 	case fresh && !inflected && !slices.ContainsFunc(tokens, func(t words.Token) bool { return among(t.Word, auxiliaries) }):
 		return perhaps
+	case strings.HasSuffix(first, "ly"), words.IsLight(first):
+		return remark
 	}
-	return remark
+	return phrase
 }
 
 // step is an order and the clauses that go with it.

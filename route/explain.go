@@ -28,7 +28,7 @@ func (p *plan) explain(i int) Explanation {
 			tools = append(tools, t)
 		}
 	}
-	e := Explanation{Need: n.text, Floor: p.floor, Candidates: make([]Candidate, len(tools))}
+	e := Explanation{Need: n.text, Floor: score.Round(n.floor), Candidates: make([]Candidate, len(tools))}
 	for k, t := range tools {
 		e.Candidates[k] = Candidate{Name: t.name, Chosen: t == chosen, Fit: score.Round(n.fits.Of(t.key)),
 			Evidence: n.fits.Evidence(t.key), Score: t.score, Parts: t.parts, Reason: p.reason(i, t, chosen)}
@@ -52,8 +52,8 @@ func (p *plan) reason(i int, t, chosen *scored) string {
 		return "it has the highest score of the working tools that fit about as well"
 	case t == chosen:
 		return "no other tool fits nearly as well"
-	case t.covers&bit == 0 && fit < p.floor:
-		return fmt.Sprintf("its fit is below the floor of %.2f", p.floor)
+	case t.covers&bit == 0 && fit < n.floor:
+		return fmt.Sprintf("its fit is below the floor of %.2f", n.floor)
 	case t.competes&bit == 0:
 		return fmt.Sprintf("its fit is only %.0f%% of the best", 100*fit/best)
 	case t.benched && !chosen.benched:

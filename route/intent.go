@@ -48,7 +48,7 @@ func (r *reading) implied(needs []need, kind intent) ([]need, error) {
 		if err != nil {
 			return nil, err
 		}
-		needs = append(needs, need{text: capability, fits: cmp.Or(fits, r.search.None())})
+		needs = append(needs, need{text: capability, floor: r.floor, fits: cmp.Or(fits, r.search.None())})
 	}
 	return needs, nil
 }

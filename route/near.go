@@ -1,39 +1,64 @@
 package route
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/score"
 )
 
-// preferNear sets the distance of the offers that fit about equally, which come
-// first. One that lies deeper on the caller's path than the best counts as fitting
-// as well: the same task in two packages differs by little but its name.
+// preferNear sets each offer's distance from the caller. Where packages have a
+// task of one name, the caller's own takes the best fit of them all and the
+// others only stand by: however reliable, they work on another package.
 func (p *plan) preferNear(offers []score.Offer) error {
-	var keys []int64
-	for _, o := range offers {
-		if o.Closeness >= nearShare {
-			keys = append(keys, o.Key)
-		}
-	}
-	if p.Dir == "" || len(keys) < 2 {
+	if len(offers) < 2 {
 		return nil
 	}
-	files, err := p.tx.Files(keys)
+	keys := make([]int64, len(offers))
+	for i, o := range offers {
+		keys[i] = o.Key
+	}
+	entries, err := p.tx.Described(keys)
 	if err != nil {
 		return err
 	}
-	bestUps, _ := walk(p.Dir, files[keys[0]])
-	for i, key := range keys {
-		ups, downs := walk(p.Dir, files[key])
-		if ups < bestUps {
-			offers[i].Closeness = 1
-		}
+	type copyOf struct {
+		offer *score.Offer
+		ups   int
+	}
+	tasks := make(map[string][]copyOf)
+	for _, e := range entries {
+		offer := &offers[slices.Index(keys, e.Key)]
+		ups, downs := walk(p.Dir, e.File)
 		// A folder above the caller is nearer than one beside it.
-		offers[i].Distance = ups + 2*downs
+		offer.Distance = ups + 2*downs
+		tasks[task(e)] = append(tasks[task(e)], copyOf{offer, ups})
+	}
+	for _, copies := range tasks {
+		own := slices.MinFunc(copies, func(a, b copyOf) int {
+			return cmp.Or(a.ups-b.ups, cmp.Compare(b.offer.Closeness, a.offer.Closeness))
+		})
+		for _, other := range copies {
+			// A request that names another package fits that one far better.
+			if other.ups > own.ups && own.offer.Closeness >= sameTask*other.offer.Closeness {
+				own.offer.Closeness = max(own.offer.Closeness, other.offer.Closeness)
+				other.offer.Closeness *= coverShare
+			}
+		}
 	}
 	return nil
+}
+
+// task is what the same project task is called in every package.
+func task(e *db.Entry) string {
+	if e.Scope != db.ScopeProject {
+		return e.Name
+	}
+	name, _, _ := strings.Cut(e.Name, "@")
+	return e.Source + " " + name[strings.LastIndexByte(name, ':')+1:]
 }
 
 // walk counts the steps up and then down from a folder to a file's folder.

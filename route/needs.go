@@ -17,6 +17,10 @@ const MaxNeeds = 60
 type need struct {
 	text string
 	fits *score.Fits
+	// floor is the least fit that covers the need.
+	floor float64
+	// best is the best tool's fit, once the needs are settled.
+	best float64
 	// named is the key of the tool whose name the text is, or 0.
 	named int64
 }
@@ -31,6 +35,8 @@ type reading struct {
 	whole *score.Fits
 	fits  map[string]*score.Fits
 	named map[string]int64
+	// isPage marks a request too long for each of its steps to be a need.
+	isPage bool
 }
 
 // weigh searches for the whole request and the given parts, all at once.
@@ -65,10 +71,10 @@ func invoked(text string) string {
 
 // need returns a weighed text as a need, read in the light of the whole request.
 func (r *reading) need(text string) need {
-	return need{text: text, fits: r.fits[text].Within(r.whole, contextShare), named: cmp.Or(r.named[text], r.named[invoked(text)])}
+	return need{text: text, floor: r.floor, fits: r.fits[text].Within(r.whole, contextShare), named: cmp.Or(r.named[text], r.named[invoked(text)])}
 }
 
-func (r *reading) covered(n need) bool { return n.named != 0 || n.fits.Best().Fit >= r.floor }
+func (r *reading) covered(n need) bool { return n.named != 0 || n.fits.Best().Fit >= n.floor }
 
 // given returns the needs that the caller spelled out.
 func (r *reading) given(ctx context.Context) ([]need, error) {
@@ -92,14 +98,15 @@ func (r *reading) found(ctx context.Context) ([]need, error) {
 	text := unquote(r.Text)
 	tokens := words.Tokens(text)
 	all := steps(clauses(tokens))
-	whole, isPage := text, len(tokens) > int(pageWords)
+	r.isPage = len(tokens) > int(pageWords)
+	whole := text
 	if len(all) > 0 {
 		whole = step(slices.Concat(all...)).text(text)
 	}
 	var parts []string
 	for _, s := range all {
 		parts = append(parts, s.text(text))
-		for i := 0; i < len(s) && !isPage && len(parts) < MaxNeeds; i++ {
+		for i := 0; i < len(s) && !r.isPage && len(parts) < MaxNeeds; i++ {
 			parts = append(parts, s[i:i+1].text(text))
 		}
 	}
@@ -113,12 +120,16 @@ func (r *reading) found(ctx context.Context) ([]need, error) {
 	if single.named != 0 || len(all) == 0 {
 		return []need{single}, nil
 	}
-	if isPage {
+	if r.isPage {
 		return r.gist(text, all), nil
 	}
 	var needs []need
 	for _, s := range all {
 		needs = append(needs, r.divide(text, s)...)
+	}
+	// Each further need is one more chance for a tool to fit by accident.
+	for i := 0; i < len(needs) && len(needs) > 1; i++ {
+		needs[i].floor *= partFloor
 	}
 	// Steps that say too little alone may still describe one job together.
 	if !slices.ContainsFunc(needs, r.covered) && r.covered(single) {
@@ -149,7 +160,7 @@ func (r *reading) divide(request string, s step) []need {
 	for i := range s {
 		if alone[i] = r.fits[s[i:i+1].text(request)]; alone[i] == nil {
 			return []need{whole}
-		} else if alone[i].Of(best.Key) > alone[main].Of(best.Key) {
+		} else if s[main].mood <= remark && s[i].mood > remark || (s[i].mood > remark || s[main].mood <= remark) && alone[i].Of(best.Key) > alone[main].Of(best.Key) {
 			main = i
 		}
 	}
@@ -158,9 +169,9 @@ func (r *reading) divide(request string, s step) []need {
 	for i, c := range s {
 		own := alone[i].Best()
 		served := slices.ContainsFunc(tools, func(key int64) bool { return alone[i].Of(key) >= coverShare*own.Fit })
-		strong := c.mood > detail && !served && own.Fit >= max(promoteFloor*r.floor, promoteShare*best.Fit)
+		strong := (c.mood > remark || i < main && c.mood == remark && s[main].mood == remark) && !served && own.Fit >= max(promoteFloor*r.floor, promoteShare*best.Fit)
 		stray := c.mood == perhaps && len(c.tokens) > 1 && best.Fit >= r.floor && alone[i].Of(best.Key) < strayShare*r.floor
-		stray = stray || c.mood == order && s[main].mood == perhaps && alone[i].Of(best.Key) < r.floor
+		stray = stray || c.mood == order && i < main && !words.IsStop(s[main].tokens[0].Word) && alone[i].Of(best.Key) < r.floor/2
 		named := i > 0 && r.named[s[i:i+1].text(request)] != 0 && r.named[s[:1].text(request)] != 0
 		if i == main || strong || stray || named {
 			heads, tools = append(heads, i), append(tools, own.Key)
@@ -187,7 +198,7 @@ func (r *reading) gist(request string, all []step) []need {
 	needs := make([]need, len(all))
 	for i, s := range all {
 		text := s.text(request)
-		needs[i] = need{text: words.Clip(text, needBytes), fits: r.fits[text].Within(r.whole, rankContext)}
+		needs[i] = need{text: words.Clip(text, needBytes), floor: r.floor, fits: r.fits[text].Within(r.whole, pageContext)}
 	}
 	byFit := slices.Clone(needs)
 	slices.SortStableFunc(byFit, func(a, b need) int { return cmp.Compare(b.fits.Best().Fit, a.fits.Best().Fit) })

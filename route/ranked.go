@@ -3,6 +3,7 @@ package route
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/plugins/plugins/score"
@@ -11,7 +12,7 @@ import (
 // likelihood is a tool's fit for the need that it suits best, read as a part of the whole.
 func (p *plan) likelihood(key int64) (best float64) {
 	for _, n := range p.needs {
-		best = max(best, n.fits.Of(key))
+		best = max(best, n.fits.Of(key)/math.Pow(max(n.best, p.floor), rankEven))
 	}
 	return (1-rankContext)*best + rankContext*p.whole.Of(key)
 }
@@ -38,7 +39,7 @@ func (p *plan) ranked() []Ranked {
 	})
 	class := func(t *scored) int {
 		switch {
-		case t.takes != 0:
+		case t.takes != 0 && !p.isPage:
 			return 0
 		case t.benched:
 			return 2

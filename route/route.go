@@ -97,6 +97,7 @@ func (p *plan) findNeeds(ctx context.Context, kind intent) (err error) {
 	}
 	for _, n := range needs {
 		if len(p.needs) < maxBits && !slices.ContainsFunc(p.needs, func(other need) bool { return other.text == n.text }) {
+			n.best = n.fits.Best().Fit
 			p.needs = append(p.needs, n)
 		}
 	}
@@ -139,7 +140,7 @@ func (p *plan) choose() error {
 // close to the best tool's.
 func (p *plan) offers(n need, bit int64) (offers []score.Offer, err error) {
 	best := n.fits.Best()
-	if n.named == 0 && best.Fit < p.floor {
+	if n.named == 0 && best.Fit < n.floor {
 		return nil, nil
 	}
 	matches := n.fits.Top(maxOffers, twinShare*best.Fit)
@@ -149,18 +150,18 @@ func (p *plan) offers(n need, bit int64) (offers []score.Offer, err error) {
 			others = append(others, m.Key)
 		}
 	}
-	twins, err := p.search.Twins(best.Key, others)
+	twins, err := n.fits.Twins(best.Key, others)
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range matches {
 		closeness := m.Fit / best.Fit
 		switch {
-		case m.Key == n.named || best.Fit < p.floor:
+		case m.Key == n.named || best.Fit < n.floor:
 			continue
 		case slices.Contains(twins, m.Key):
-			closeness = rivalShare
-		case closeness < coverShare || closeness < rivalShare && m.Fit < p.floor:
+			closeness = twinCloseness
+		case closeness < coverShare || closeness < rivalShare && m.Fit < n.floor:
 			continue
 		}
 		offers = append(offers, score.Offer{Key: m.Key, Bit: bit, Closeness: closeness})

@@ -1,18 +1,22 @@
 package route
 
 var (
-	rivalShare   = 0.96
-	twinShare    = 0.3
-	coverShare   = 0.7
-	contextShare = 0.25
-	wordsFloor   = 0.25
-	meaningFloor = 0.38
-	promoteFloor = 1.3
-	promoteShare = 0.85
-	strayShare   = 0.3
-	pageWords    = 120.0
-	pageLinks    = 3.0
-	pageShare    = 0.75
-	rankContext  = 0.5
-	nearShare    = 0.93
+	rivalShare    = 0.96
+	twinShare     = 0.3
+	twinCloseness = 0.97
+	sameTask      = 0.85
+	pageContext   = 0.6
+	partFloor     = 1.15
+	coverShare    = 0.7
+	contextShare  = 0.25
+	wordsFloor    = 0.235
+	meaningFloor  = 0.32
+	promoteFloor  = 1.2
+	promoteShare  = 0.75
+	strayShare    = 0.3
+	pageWords     = 100.0
+	pageLinks     = 4.0
+	pageShare     = 0.6
+	rankContext   = 0.55
+	rankEven      = 0.5
 )

@@ -17,6 +17,7 @@ type Fits struct {
 	asked  words.Effects
 	// By slot. All but fit may be nil.
 	fit, words, meaning, past []float32
+	doubted                   []bool
 }
 
 // Match is the fit of one tool.
@@ -60,12 +61,12 @@ func (f *Fits) Best() Match {
 }
 
 // Within returns the fits of a text that is read in a context, which has the
-// given share in each.
+// given share in each. A context cannot make a tool fit that does not by itself.
 func (f *Fits) Within(context *Fits, share float64) *Fits {
 	mixed := *f
 	mixed.fit = make([]float32, len(f.fit))
 	for slot, fit := range f.fit {
-		mixed.fit[slot] = fit + float32(share)*(context.fit[slot]-fit)
+		mixed.fit[slot] = fit + float32(share)*(min(context.fit[slot], float32(contextCap)*fit)-fit)
 	}
 	return &mixed
 }

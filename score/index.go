@@ -72,6 +72,14 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 			counts[term] += each
 		}
 	}
+	for _, text := range []string{strings.TrimPrefix(name, e.Group+"."), words.Clip(e.Description, 64)} {
+		if terms := stemmer.Terms(text); len(terms) > 0 {
+			counts[verbTerm(terms[0])] = 1
+		}
+	}
+	for _, action := range stemmer.Terms(strings.Join(e.Actions, " ")) {
+		counts[verbTerm(action)] = 1
+	}
 	for _, capability := range e.Capabilities {
 		counts[tagTerm(e.Scope, capability)] = 1
 	}
@@ -92,6 +100,9 @@ func effects(e *db.Entry) words.Effects {
 	}
 	return words.Offered(strings.TrimPrefix(e.Name, e.Group+"."), words.Clip(e.Description, viewBytes))
 }
+
+// verbTerm is the term of a stem that stands where a tool says what it does.
+func verbTerm(stem string) string { return stem + "#" }
 
 // tagTerm is the term of a capability. It holds the scope, as a workspace's
 // keywords may not apply to the user's entries.

@@ -25,23 +25,19 @@ const viewBytes = 600
 // maxActions is how many of a tool's actions get a vector of their own.
 const maxActions = 12
 
-// view is one thing that a tool does. Its vector is mostly that of the text, and
-// partly that of the title, which a long text would drown.
-type view struct{ title, text string }
-
-// views returns the tool as a whole, and each action that its body has a line for.
-func views(e *db.Entry) []view {
+// views returns the texts whose vectors stand for a tool: the tool as a whole,
+// then each action that its body has a line for.
+func views(e *db.Entry) []string {
 	name, _, _ := strings.Cut(e.Name, "@")
 	name = words.Spaced(name)
-	list := []view{{name, words.Clip(name+": "+e.Description, viewBytes)}}
+	list := []string{words.Clip(name+": "+e.Description, viewBytes)}
+	if viewMode > 0 {
+		list = append(list, name)
+	}
 	for line := range strings.Lines(e.Body) {
 		if action, help, ok := strings.Cut(line, ": "); ok && len(list) <= maxActions && slices.Contains(e.Actions, action) {
-			title := name + " " + words.Spaced(action)
-			list = append(list, view{title, words.Clip(title+": "+strings.TrimSpace(help)+". "+e.Description, viewBytes)})
+			list = append(list, words.Clip(name+" "+words.Spaced(action)+": "+strings.TrimSpace(help)+". "+e.Description, viewBytes))
 		}
-	}
-	if viewMode > 0 && e.Source == db.SourceScript && len(e.Body) > len(e.Description)+20 {
-		list = append(list, view{name, words.Clip(name+": "+e.Body, viewBytes)})
 	}
 	return list
 }
@@ -61,7 +57,10 @@ const maxKeywords = 32
 
 // keywords returns the words of a request that say most about the job.
 func (s *Search) keywords(f *Fits) []term {
-	list := slices.DeleteFunc(slices.Clone(f.terms), func(t term) bool { return t.detail || words.IsLight(t.word) })
+	list := slices.DeleteFunc(slices.Clone(f.terms), func(t term) bool { return !t.telling() })
+	if len(list) <= int(sharpWords) {
+		return nil
+	}
 	slices.SortStableFunc(list, func(a, b term) int { return cmp.Compare(b.count, a.count) })
 	return list[:min(maxKeywords, len(list))]
 }
@@ -96,9 +95,9 @@ func (s *Search) matchMeaning(ctx context.Context, all []*Fits) error {
 				echoes[slot] += like * like
 			}
 		}
-		scale := echoWeight / math.Pow(max(1, n)/4, echoPower)
+		weight := echoWeight * min(1, max(0, n-sharpWords)/sharpWords)
 		for slot, echo := range echoes {
-			f.meaning[slot] = (f.meaning[slot] + float32(scale*math.Sqrt(float64(echo)))) / float32(1+echoWeight/2)
+			f.meaning[slot] = (f.meaning[slot] + float32(weight*math.Sqrt(float64(echo)))) / float32(1+weight*echoNorm)
 			f.fit[slot] = float32(wordShare)*f.words[slot] + float32(1-wordShare)*f.meaning[slot]
 		}
 	}

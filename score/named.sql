@@ -1,7 +1,9 @@
 -- The entries that one of @texts names. The best claim comes last: an id, then
 -- a name as it is spelled, then a name in another case.
-SELECT t.value, e.key, e.name, e.group_name, e.status
-FROM json_each(@texts) t
-CROSS JOIN entries e ON e.id = t.value OR e.name = t.value COLLATE NOCASE
-WHERE +e.checkout = @checkout
-ORDER BY e.id = t.value, e.name = t.value, e.name DESC
+SELECT text, key, name, group_name, status FROM (
+    SELECT t.value AS text, e.*, e.name = t.value AS claim
+    FROM json_each(@texts) t CROSS JOIN entries e ON e.name = t.value COLLATE NOCASE
+    UNION ALL
+    SELECT t.value, e.*, 2 FROM json_each(@texts) t CROSS JOIN entries e ON e.id = t.value)
+WHERE +checkout = @checkout
+ORDER BY claim, name DESC

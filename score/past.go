@@ -55,18 +55,18 @@ func (s *Search) matchPast(ctx context.Context, all []*Fits) error {
 
 // recall returns the served requests that share most with a text.
 func (s *Search) recall(f *Fits) (lessons []*lesson, err error) {
-	var quoted []string
+	var phrases []string
 	for _, t := range f.terms {
-		if !words.IsLight(t.word) && len(quoted) < recalledWords {
+		if t.use != target && !words.IsLight(t.word) && len(phrases) < recalledWords {
 			// A run of Chinese is one token there, so it is found by how it starts.
-			quoted = append(quoted, `"`+t.word+`"`+map[bool]string{true: "*"}[strings.ContainsFunc(t.word, words.Unspaced)])
+			phrases = append(phrases, `"`+t.word+`"`+map[bool]string{true: "*"}[strings.ContainsFunc(t.word, words.Unspaced)])
 		}
 	}
-	if len(quoted) == 0 {
+	if len(phrases) == 0 {
 		return nil, nil
 	}
 	rows, err := s.tx.Query(servedSQL,
-		sql.Named("words", strings.Join(quoted, " OR ")), sql.Named("checkout", s.tx.Checkout), sql.Named("most", int(recalled)))
+		sql.Named("words", strings.Join(phrases, " OR ")), sql.Named("checkout", s.tx.Checkout), sql.Named("most", int(recalled)))
 	if err != nil {
 		return nil, err
 	}

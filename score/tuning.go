@@ -18,29 +18,30 @@ var (
 	lightWeight   = 0.4
 	detailWeight  = 0.8
 	unknownDetail = 0.2
-	unknownWeight = 1.0
 	synonymWeight = 0.6
 	tagWeight     = 0.4
+	verbAlone     = 0.5
 	typoWeight    = 0.8
-	lengthPower   = 0.5
-	padding       = 0.5
+	padding       = 0.7
 )
 
 // How the evidence adds up to a fit.
 var (
-	wordShare   = 0.45
-	wrongEffect = 0.6
-	wrongRead   = 0.75
-	twinMeaning = 0.5
-	twinMix     = 0.05
-	twinWords   = 0.45
-	titleWeight = 0.5
-	viewMode    = 0.0
-	echoFrom    = 0.3
-	echoWeight  = 0.5
-	echoPower   = 0.0
-	pastFrom    = 0.4
-	pastWords   = 0.3
-	recalled    = 12.0
-	pastWeight  = 0.6
+	wordShare    = 0.45
+	wrongEffect  = 0.6
+	wrongRead    = 0.75
+	twinMeaning  = 0.45
+	viewMode     = 0.0
+	twinMix      = 0.15
+	twinWords    = 0.45
+	contextCap   = 2.0
+	echoFrom     = 0.3
+	echoWeight   = 0.5
+	pastFrom     = 0.4
+	pastWords    = 0.3
+	recalled     = 12.0
+	pastWeight   = 0.6
+	targetWeight = 0.5
+	sharpWords   = 4.0
+	echoNorm     = 0.5
 )

@@ -11,18 +11,18 @@ import (
 // Twins returns those of the other tools that do the same job as the first,
 // judging by how they are described. A request in the words of one twin fits the
 // other poorly, so fit alone would never let the cheaper one compete.
-func (s *Search) Twins(first int64, others []int64) (twins []int64, err error) {
+func (f *Fits) Twins(first int64, others []int64) (twins []int64, err error) {
 	if len(others) == 0 {
 		return nil, nil
 	}
-	entries, err := s.tx.Described(append([]int64{first}, others...))
+	entries, err := f.search.tx.Described(append([]int64{first}, others...))
 	if err != nil {
 		return nil, err
 	}
 	i := slices.IndexFunc(entries, func(e *db.Entry) bool { return e.Key == first })
 	a := entries[i]
 	for _, b := range entries {
-		if a != b && s.sameJob(a, b) {
+		if a != b && effects(b).Allows(f.asked) && f.sameJob(a, b) {
 			twins = append(twins, b.Key)
 		}
 	}
@@ -31,21 +31,28 @@ func (s *Search) Twins(first int64, others []int64) (twins []int64, err error) {
 
 // sameJob tells twins from tools that only share a topic, as one that ranks
 // flaky tests and one that fixes them.
-func (s *Search) sameJob(a, b *db.Entry) bool {
-	does := effects(a)
+func (f *Fits) sameJob(a, b *db.Entry) bool {
 	// Nobody puts one job into a server twice.
-	if a.Group != "" && a.Group == b.Group || does != effects(b) {
+	if a.Group != "" && a.Group == b.Group {
 		return false
 	}
+	s := f.search
 	x, y := s.stemmer.Terms(words.Clip(a.Description, viewBytes)), s.stemmer.Terms(words.Clip(b.Description, viewBytes))
+	nameA, nameB := s.stemmer.Terms(a.Name), s.stemmer.Terms(b.Name)
 	if overlap(x, y) >= twinWords {
-		// What differs in nothing but the verb is more often an opposite.
-		return does == words.Reads || does == words.Creates || overlap(x[:1], y[:1]) > 0
+		// In the same words, they must not differ in one that is asked for.
+		if a.Source == b.Source {
+			x = append(x, nameA...)
+		}
+		return !slices.ContainsFunc(f.terms, func(t term) bool {
+			return t.use != quoted && slices.Contains(x, t.stem()) && overlap([]string{t.stem()}, slices.Concat(y, nameB)) == 0
+		})
 	}
 	// In other words, each is the other's nearest, and not for a word in their names.
-	v := s.sources.Vectors
-	return v != nil && a.Source != b.Source && overlap(s.stemmer.Terms(a.Name), s.stemmer.Terms(b.Name)) == 0 &&
-		s.nearest(a.Key, b.Key) && s.nearest(b.Key, a.Key)
+	does, other := effects(a), effects(b)
+	return s.sources.Vectors != nil && a.Source != b.Source && len(a.Actions)+len(b.Actions) == 0 &&
+		does|other != 0 && (does == other || does == 0 || other == 0) &&
+		overlap(nameA, nameB) == 0 && s.nearest(a.Key, b.Key) && s.nearest(b.Key, a.Key)
 }
 
 // nearest reports whether b is much like a, and no third tool clearly more so.

@@ -11,10 +11,12 @@ const (
 	// Shorter words are too often one slip from another real word.
 	shortestTypo = 6
 	maxTypos     = 3
+	// A longer request has enough other words.
+	maxTypoTerms = 8
 )
 
 // slips returns what a word may have been before two letters were swapped, or
-// one was doubled or not, or a vowel was dropped.
+// one was doubled or not, or the vowel between two consonants was dropped.
 func slips(word string) (meant []string) {
 	for i := 1; i < len(word); i++ {
 		if i+1 < len(word) {
@@ -23,7 +25,11 @@ func slips(word string) (meant []string) {
 		if word[i] == word[i-1] {
 			meant = append(meant, word[:i]+word[i+1:])
 		}
-		for _, letter := range "aeiou" + word[i:i+1] {
+		missing := word[i : i+1]
+		if !strings.ContainsAny(word[i-1:i+1], "aeiou") {
+			missing += "aeiou"
+		}
+		for _, letter := range missing {
 			meant = append(meant, word[:i]+string(letter)+word[i:])
 		}
 	}
@@ -33,12 +39,15 @@ func slips(word string) (meant []string) {
 // corrections returns the stem that each unknown word of a request most likely
 // stands for, where the catalog has one.
 func (s *Search) corrections(request []term) (map[string]string, error) {
+	if len(request) > maxTypoTerms {
+		return nil, nil
+	}
 	candidates := make(map[string][]string)
 	var all []string
 	for _, t := range request {
-		plain := len(t.word) >= shortestTypo && !strings.ContainsFunc(t.word, func(r rune) bool { return r < 'a' || r > 'z' })
+		latin := len(t.word) >= shortestTypo && !strings.ContainsFunc(t.word, func(r rune) bool { return r < 'a' || r > 'z' })
 		known := slices.ContainsFunc(t.forms, func(k form) bool { return len(s.lists[k.term].slots) > 0 })
-		if !plain || known || t.detail || words.IsLight(t.word) || words.IsVerb(t.word) || len(candidates) == maxTypos {
+		if !latin || known || !t.telling() || words.IsVerb(t.word) || len(candidates) == maxTypos {
 			continue
 		}
 		for _, word := range slips(t.word) {

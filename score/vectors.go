@@ -119,8 +119,7 @@ func (ix *VectorIndex) Embed(ctx context.Context, store *db.Store, encoder Encod
 type embedding struct {
 	*Vectors
 	complete bool
-	// stale holds the indexes of the blocks to make, and texts the text and
-	// the title of each view that goes into them.
+	// stale holds the indexes of the blocks to make, and texts what goes into them.
 	stale  []int
 	texts  []string
 	owners []owner
@@ -166,8 +165,8 @@ func (j *embedding) planBlock(tx *db.Tx, i int) error {
 		if !routable(e) {
 			continue
 		}
-		for _, v := range views(e) {
-			j.texts, j.owners = append(j.texts, v.text, v.title), append(j.owners, owner{i, byte(e.Key - j.blocks[i].Block), effects(e)})
+		for _, text := range views(e) {
+			j.texts, j.owners = append(j.texts, text), append(j.owners, owner{i, byte(e.Key - j.blocks[i].Block), effects(e)})
 		}
 	}
 	return err
@@ -180,7 +179,7 @@ func (j *embedding) run(ctx context.Context, progress func(done, total int)) err
 	}
 	for i, o := range j.owners {
 		b := &j.blocks[o.block]
-		b.Vectors = append(append(b.Vectors, o.offset, byte(o.effects)), model.Blend(vectors[2*i], vectors[2*i+1], float32(titleWeight))...)
+		b.Vectors = append(append(b.Vectors, o.offset, byte(o.effects)), vectors[i]...)
 	}
 	j.set.Unrelated, j.set.Matching, err = j.encoder.gauge(ctx)
 	return err

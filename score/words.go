@@ -1,10 +1,12 @@
 package score
 
 import (
+	"cmp"
 	"database/sql"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/words"
@@ -18,10 +20,22 @@ type term struct {
 	word string
 	// forms holds the word's stem, and then what may stand in for it.
 	forms []form
-	// detail marks a word that only occurs in a name, a number or a quotation.
-	detail bool
-	count  int
+	use   use
+	count int
 }
+
+// use is how a word occurs in a need. Of several, the last in this list counts.
+type use int
+
+const (
+	quoted use = iota // in a quoted sentence, which is not meant for the router
+	target            // not a word, but that one follows "to"
+	detail            // in a name, a number or a short quotation
+	plain
+)
+
+// telling reports whether a word says something about the job.
+func (t term) telling() bool { return t.use == plain && !words.IsLight(t.word) }
 
 func (t term) stem() string { return t.forms[0].term }
 
@@ -39,29 +53,45 @@ type postings struct {
 	tools float64
 }
 
-func (s *Search) terms(text string) []term {
-	var terms []term
+func (s *Search) terms(text string) (terms []term) {
 	seen := make(map[string]int)
+	add := func(word, stem string, use use) {
+		if i, ok := seen[stem]; ok {
+			terms[i].count++
+			terms[i].use = max(terms[i].use, use)
+		} else if len(terms) < maxTerms {
+			seen[stem] = len(terms)
+			terms = append(terms, term{word: word, forms: []form{{stem, 1}}, use: use, count: 1})
+		}
+	}
 	var previous string
 	for _, token := range words.Tokens(text) {
 		for word := range words.Split(token.Text) {
-			compound := words.Compound(previous, word)
-			if previous = word; compound != "" {
-				word = compound
-			} else if words.IsStop(word) {
-				continue
+			if word := cmp.Or(words.Compound(previous, word), word); !words.IsStop(word) {
+				add(word, s.stemmer.Stem(word), useOf(token))
 			}
-			stem := s.stemmer.Stem(word)
-			if i, ok := seen[stem]; ok {
-				terms[i].count++
-				terms[i].detail = terms[i].detail && token.Detail()
-			} else if len(terms) < maxTerms {
-				seen[stem] = len(terms)
-				terms = append(terms, term{word: word, forms: s.forms(word, stem), detail: token.Detail(), count: 1})
+			if stem := s.stemmer.Target(previous, word); stem != "" && useOf(token) > quoted {
+				add("to "+word, stem, target)
 			}
+			previous = word
+		}
+	}
+	for i, t := range terms {
+		if t.use > target {
+			terms[i].forms = s.forms(t.word, t.stem())
 		}
 	}
 	return terms
+}
+
+func useOf(token words.Token) use {
+	switch {
+	case token.Literal && strings.Count(token.Text, " ") > 2:
+		return quoted
+	case token.Detail():
+		return detail
+	}
+	return plain
 }
 
 func (s *Search) forms(word, stem string) []form {
@@ -95,9 +125,10 @@ func (s *Search) fetch(terms []string) error {
 		return err
 	}
 	defer rows.Close()
-	for i := 0; rows.Next(); i++ {
+	for rows.Next() {
+		var i int
 		var run string
-		if err := rows.Scan(&run); err != nil {
+		if err := rows.Scan(&i, &run); err != nil {
 			return err
 		}
 		s.decode(s.lists[wanted[i]], run)
@@ -134,6 +165,9 @@ func (s *Search) rarity(term string) float64 {
 func (s *Search) matchWords(all []*Fits) error {
 	var terms []string
 	for _, f := range all {
+		if verb, ok := f.verb(); ok {
+			terms = append(terms, verbTerm(verb.stem()))
+		}
 		for _, t := range f.terms {
 			for _, k := range t.forms {
 				terms = append(terms, k.term)
@@ -150,18 +184,46 @@ func (s *Search) matchWords(all []*Fits) error {
 	credit := make([]float32, len(s.hidden))
 	for _, f := range all {
 		f.words = make([]float32, len(s.hidden))
-		norm := padding
+		var squares, rarest float64
 		for i, t := range f.terms {
 			if stem, ok := meant[t.word]; ok {
 				f.terms[i].forms = append(t.forms, form{stem, typoWeight})
 			}
-			norm += math.Pow(s.importance(t), 2)
+			squares, rarest = squares+math.Pow(s.importance(t), 2), max(rarest, s.rarity(t.stem()))
 		}
-		for _, t := range f.terms {
-			s.addTerm(f.words, credit, t, s.importance(t)/math.Pow(norm, lengthPower))
+		// The padding keeps one weak word from making a perfect fit.
+		length := math.Sqrt(squares + padding*rarest*rarest)
+		for i, t := range slices.Backward(f.terms) {
+			if _, ok := f.verb(); ok && i == 0 {
+				s.doubt(f, t)
+			}
+			s.addTerm(f, credit, t, s.importance(t)/length)
 		}
 	}
 	return nil
+}
+
+// verb returns the verb that a text starts with, if it goes on to say what on.
+func (f *Fits) verb() (term, bool) {
+	if len(f.terms) < 2 || !words.IsVerb(f.terms[0].word) {
+		return term{}, false
+	}
+	return f.terms[0], slices.ContainsFunc(f.terms[1:], term.telling)
+}
+
+// doubt marks the tools that have nothing but a text's verb. That is enough only
+// if it is the tool's own verb and a telling one: "deploy the app" fits a tool
+// that deploys, but "order a pizza" none that refunds orders.
+func (s *Search) doubt(f *Fits, verb term) {
+	f.doubted = make([]bool, len(f.words))
+	for slot, fit := range f.words {
+		f.doubted[slot] = fit == 0
+	}
+	if !words.IsGeneric(verb.word) {
+		for _, slot := range s.lists[verbTerm(verb.stem())].slots {
+			f.doubted[slot] = false
+		}
+	}
 }
 
 // importance is how much a word says about the job. One that no tool has counts
@@ -171,21 +233,21 @@ func (s *Search) importance(t term) float64 {
 	weight := s.rarity(stem) * (1 + math.Log(float64(t.count))/2)
 	known := len(s.lists[stem].slots) > 0
 	switch {
-	case t.detail && !known:
+	case t.use == quoted, t.use < plain && !known:
 		return weight * unknownDetail
-	case t.detail:
+	case t.use == target:
+		return weight * targetWeight
+	case t.use == detail:
 		return weight * detailWeight
 	case words.IsLight(t.word):
 		return weight * lightWeight
-	case !known:
-		return weight * unknownWeight
 	}
 	return weight
 }
 
 // addTerm credits each tool once, for the best form of the word that it has.
 // It leaves credit all zero, as it found it.
-func (s *Search) addTerm(fit, credit []float32, t term, scale float64) {
+func (s *Search) addTerm(f *Fits, credit []float32, t term, scale float64) {
 	own := s.rarity(t.stem())
 	for _, k := range t.forms {
 		list := s.lists[k.term]
@@ -196,7 +258,10 @@ func (s *Search) addTerm(fit, credit []float32, t term, scale float64) {
 	}
 	for _, k := range t.forms {
 		for _, slot := range s.lists[k.term].slots {
-			fit[slot] += credit[slot]
+			if f.doubted != nil && f.doubted[slot] {
+				credit[slot] *= float32(verbAlone)
+			}
+			f.words[slot] += credit[slot]
 			credit[slot] = 0
 		}
 	}

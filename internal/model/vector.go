@@ -38,25 +38,9 @@ func Pack(v []float32) []byte {
 	return packed
 }
 
-// Blend returns the packed unit vector along a + weight*b, for packed a and b.
-func Blend(a, b []byte, weight float32) []byte {
-	sum := make([]float32, len(a)-4)
-	scaleA, scaleB := scale(a), weight*scale(b)
-	for i := range sum {
-		sum[i] = scaleA*float32(int8(a[4+i])) + scaleB*float32(int8(b[4+i]))
-	}
-	if length := float32(math.Sqrt(float64(Dot(sum, sum)))); length > 0 {
-		for i := range sum {
-			sum[i] /= length
-		}
-	}
-	return Pack(sum)
-}
-
-func scale(packed []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(packed)) }
-
 // Similarity returns the dot product of two packed vectors of one length. For
 // unit vectors it is within about 0.002 of [Dot].
 func Similarity(a, b []byte) float32 {
-	return scale(a) * scale(b) * float32(simd.DotInt8(a[4:], b[4:]))
+	scale := math.Float32frombits(binary.LittleEndian.Uint32(a)) * math.Float32frombits(binary.LittleEndian.Uint32(b))
+	return scale * float32(simd.DotInt8(a[4:], b[4:]))
 }

@@ -86,8 +86,8 @@ func Offered(name, description string) Effects {
 	effects := verbEffects(Tokens(description), Reads)
 	// In a name most words may be nouns, so it only adds to a description.
 	for word := range Split(name) {
-		if effects != 0 && IsVerb(word) && !IsAlsoNoun(word) && word != "get" {
-			effects |= effect(word)
+		if does := effect(word); effects != 0 && does != anyEffect && IsVerb(word) && !IsAlsoNoun(word) {
+			effects |= does
 		}
 	}
 	return effects
@@ -96,7 +96,7 @@ func Offered(name, description string) Effects {
 // mayBeNoun reports whether a word without an object may be an item of a list.
 func mayBeNoun(before, t Token) bool {
 	return before.Pause != NoPause ||
-		before.Word != "you" && before.Word != "please" && (IsAlsoNoun(t.Word) || strings.HasSuffix(t.Word, "s"))
+		before.Word != "you" && before.Word != "please" && (IsAlsoNoun(t.Word) || strings.HasSuffix(t.Word, "s") && !IsVerb(t.Word))
 }
 
 // verbEffects joins the effects of the words that stand where a verb would.

@@ -85,3 +85,10 @@ var isAlsoNoun = set(`
 	page paint patch place plan plot post process profile purchase query rank rate record refund release reply report request
 	research return review roll scale schedule search set share ship sign start stop store switch tag test text trace track
 	train transfer trigger tweet update use view water watch zip`)
+
+// IsGeneric reports whether a verb is done to so many things that it names no job alone.
+func IsGeneric(verb string) bool { return isGeneric(verb) }
+
+var isGeneric = set(`
+	add apply cancel change check close convert create delete edit export fetch find fix generate get import list make open
+	print read remove reset run send set show start stop update write`)

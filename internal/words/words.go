@@ -131,9 +131,21 @@ func (s *Stemmer) Terms(text string) []string {
 		} else if !IsStop(word) {
 			terms = append(terms, s.Stem(word))
 		}
+		if target := s.Target(previous, word); target != "" {
+			terms = append(terms, target)
+		}
 		previous = word
 	}
 	return terms
+}
+
+// Target returns a term for a noun that follows "to", or else "". It tells "CSV
+// to JSON" from "JSON to CSV".
+func (s *Stemmer) Target(previous, word string) string {
+	if previous != "to" && previous != "into" || IsStop(word) || IsVerb(word) || IsLight(word) {
+		return ""
+	}
+	return "#" + s.Stem(word) + "#"
 }
 
 // Compound returns a verb and its particle as the one word that they also make,
