@@ -48,6 +48,8 @@ func (p *plan) reason(i int, t, chosen *scored) string {
 		return "the need is the name of " + chosen.name
 	case t == chosen && t.benched:
 		return "it is benched, but no working tool covers the need"
+	case t == chosen && fit < rivalShare*best && slices.Contains(n.twins, t.key):
+		return "it does the same job as the tool that fits best, and has a higher score"
 	case t == chosen && rivals:
 		return "it has the highest score of the working tools that fit about as well"
 	case t == chosen:

@@ -21,6 +21,8 @@ type need struct {
 	floor float64
 	// best is the best tool's fit, once the needs are settled.
 	best float64
+	// twins holds the best tool and those that do the same job.
+	twins []int64
 	// named is the key of the tool whose name the text is, or 0.
 	named int64
 }

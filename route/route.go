@@ -110,8 +110,8 @@ const maxBits = 63
 // choose offers each need to the tools that cover it, and has SQL pick the chain.
 func (p *plan) choose() error {
 	var offers []score.Offer
-	for i, n := range p.needs {
-		covering, err := p.offers(n, 1<<i)
+	for i := range p.needs {
+		covering, err := p.offers(&p.needs[i], 1<<i)
 		if err != nil {
 			return err
 		}
@@ -138,7 +138,7 @@ func (p *plan) choose() error {
 
 // offers is the fit gate: a tool covers a need if its fit is good in itself and
 // close to the best tool's.
-func (p *plan) offers(n need, bit int64) (offers []score.Offer, err error) {
+func (p *plan) offers(n *need, bit int64) (offers []score.Offer, err error) {
 	best := n.fits.Best()
 	if n.named == 0 && best.Fit < n.floor {
 		return nil, nil
@@ -154,6 +154,7 @@ func (p *plan) offers(n need, bit int64) (offers []score.Offer, err error) {
 	if err != nil {
 		return nil, err
 	}
+	n.twins = append(twins, best.Key)
 	for _, m := range matches {
 		closeness := m.Fit / best.Fit
 		switch {
@@ -199,7 +200,7 @@ func (p *plan) gaps() ([]string, []Miss) {
 		}
 		uncovered = append(uncovered, n.text)
 		if best := n.fits.Best(); best.Key != 0 {
-			nearest = append(nearest, Miss{n.text, p.byKey[best.Key].name, p.confidence(n, best.Key)})
+			nearest = append(nearest, Miss{n.text, p.byKey[best.Key].name, n.confidence(best.Key)})
 		}
 	}
 	return uncovered, nearest
@@ -229,7 +230,7 @@ func (p *plan) link(t *scored, e *db.Entry) Link {
 		InputSchema: e.InputSchema, Runs: e.Runs, Reliability: score.Round(e.Reliability), Entry: e}
 	for i, n := range p.needs {
 		if t.takes&(1<<i) != 0 {
-			link.Confidence = max(link.Confidence, p.confidence(n, t.key))
+			link.Confidence = max(link.Confidence, n.confidence(t.key))
 		}
 	}
 	link.Confident = link.Confidence >= confident

@@ -3,7 +3,11 @@ package route
 var (
 	rivalShare    = 0.96
 	twinShare     = 0.3
-	twinCloseness = 0.97
+	twinCloseness = 0.999
+	oddsAgainst   = 2.9
+	oddsByFit     = 7.2
+	oddsByRival   = 2.8
+	confident     = 0.8
 	sameTask      = 0.85
 	pageContext   = 0.6
 	partFloor     = 1.15
