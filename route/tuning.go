@@ -13,12 +13,12 @@ var (
 	partFloor     = 1.15
 	coverShare    = 0.7
 	contextShare  = 0.25
-	wordsFloor    = 0.235
-	meaningFloor  = 0.32
-	promoteFloor  = 1.2
-	promoteShare  = 0.75
+	wordsFloor    = 0.245
+	meaningFloor  = 0.31
+	promoteFloor  = 1.5
+	promoteShare  = 0.9
 	strayShare    = 0.3
-	pageWords     = 100.0
+	pageWords     = 70.0
 	pageLinks     = 4.0
 	pageShare     = 0.6
 	rankContext   = 0.55

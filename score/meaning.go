@@ -31,9 +31,6 @@ func views(e *db.Entry) []string {
 	name, _, _ := strings.Cut(e.Name, "@")
 	name = words.Spaced(name)
 	list := []string{words.Clip(name+": "+e.Description, viewBytes)}
-	if viewMode > 0 {
-		list = append(list, name)
-	}
 	for line := range strings.Lines(e.Body) {
 		if action, help, ok := strings.Cut(line, ": "); ok && len(list) <= maxActions && slices.Contains(e.Actions, action) {
 			list = append(list, words.Clip(name+" "+words.Spaced(action)+": "+strings.TrimSpace(help)+". "+e.Description, viewBytes))

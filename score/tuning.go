@@ -6,9 +6,9 @@ var (
 	actionWeight    = 1.0
 	groupWeight     = 0.5
 	parameterWeight = 0.5
-	bodyWeight      = 0.4
+	bodyWeight      = 0.6
 	usualLength     = 12.0
-	lengthShare     = 0.4
+	lengthShare     = 0.35
 	saturation      = 1.0
 )
 
@@ -27,20 +27,19 @@ var (
 
 // How the evidence adds up to a fit.
 var (
-	wordShare    = 0.45
-	wrongEffect  = 0.6
-	wrongRead    = 0.75
+	wordShare    = 0.55
+	wrongEffect  = 0.5
+	wrongRead    = 0.7
 	twinMeaning  = 0.45
-	viewMode     = 0.0
 	twinMix      = 0.15
 	twinWords    = 0.45
 	contextCap   = 2.0
 	echoFrom     = 0.3
 	echoWeight   = 0.5
-	pastFrom     = 0.4
+	pastFrom     = 0.35
 	pastWords    = 0.3
 	recalled     = 12.0
-	pastWeight   = 0.6
+	pastWeight   = 0.7
 	targetWeight = 0.5
 	sharpWords   = 4.0
 	echoNorm     = 0.5
