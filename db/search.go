@@ -65,3 +65,9 @@ func (tx *Tx) Described(keys []int64) ([]*Entry, error) {
 	}
 	return entries, rows.Err()
 }
+
+// HasServed reports whether any wording is kept for the entry with a key.
+func (tx *Tx) HasServed(key int64) (served bool, err error) {
+	err = tx.Get(&served, "SELECT EXISTS (SELECT 1 FROM entries e JOIN served s ON s.plugin_id = e.id WHERE e.key = ?)", key)
+	return served, err
+}

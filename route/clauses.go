@@ -31,8 +31,7 @@ type clause struct {
 	mood   mood
 }
 
-func (c clause) start() int { return c.tokens[0].Start }
-func (c clause) end() int   { return c.tokens[len(c.tokens)-1].End }
+func (c clause) text(request string) string { return step{c}.text(request) }
 
 // among reports whether a word is in a list that has a space on each side of every word.
 func among(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
@@ -159,10 +158,11 @@ func moodOf(tokens []words.Token, fresh bool) mood {
 	switch {
 	case among(first.Word, questions), among(first.Word, auxiliaries):
 		return order
-	case slices.ContainsFunc(tokens[:min(4, len(tokens))], func(t words.Token) bool { return among(t.Word, wishes) }):
+	case early(tokens, wishes):
 		return order
-	case slices.ContainsFunc(tokens[1:min(4, len(tokens))], func(t words.Token) bool { return among(t.Word, " is are was were has have ") }) && !hasObject && !fresh,
-		among(second.Word, auxiliaries), among(first.Word, subjects), words.IsStop(first.Word) && !words.IsDeterminer(first.Word):
+	case among(second.Word, auxiliaries), among(first.Word, subjects), words.IsStop(first.Word) && !words.IsDeterminer(first.Word):
+		return remark
+	case !fresh && !hasObject && early(tokens, " is are was were has have "):
 		return remark
 	case words.IsStop(first.Word), first.Literal:
 		if fresh {
@@ -177,6 +177,11 @@ func moodOf(tokens []words.Token, fresh bool) mood {
 		return order
 	}
 	return perhaps
+}
+
+// early reports whether one of a clause's first words is in a list.
+func early(tokens []words.Token, list string) bool {
+	return slices.ContainsFunc(tokens[:min(4, len(tokens))], func(t words.Token) bool { return among(t.Word, list) })
 }
 
 // moodOfUnlisted judges a clause whose first word is no known verb.
@@ -213,4 +218,7 @@ func steps(list []clause) []step {
 }
 
 // text returns the step in the request's own words.
-func (s step) text(request string) string { return request[s[0].start():s[len(s)-1].end()] }
+func (s step) text(request string) string {
+	last := s[len(s)-1].tokens
+	return request[s[0].tokens[0].Start:last[len(last)-1].End]
+}

@@ -16,7 +16,7 @@ func (n need) confidence(key int64) float64 {
 	fit, rival := n.fits.Of(key), 0.0
 	isTwin := slices.Contains(n.twins, key)
 	if isTwin {
-		fit = n.best
+		fit = n.fits.Best().Fit
 	}
 	for _, m := range n.fits.Top(len(n.twins)+2, 0) {
 		if m.Key != key && (!isTwin || !slices.Contains(n.twins, m.Key)) {

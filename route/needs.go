@@ -19,8 +19,6 @@ type need struct {
 	fits *score.Fits
 	// floor is the least fit that covers the need.
 	floor float64
-	// best is the best tool's fit, once the needs are settled.
-	best float64
 	// twins holds the best tool and those that do the same job.
 	twins []int64
 	// named is the key of the tool whose name the text is, or 0.
@@ -73,7 +71,7 @@ func invoked(text string) string {
 
 // need returns a weighed text as a need, read in the light of the whole request.
 func (r *reading) need(text string) need {
-	return need{text: text, floor: r.floor, fits: r.fits[text].Within(r.whole, contextShare), named: cmp.Or(r.named[text], r.named[invoked(text)])}
+	return need{text: text, floor: r.floor, fits: r.fits[text].Within(r.whole, needContext), named: cmp.Or(r.named[text], r.named[invoked(text)])}
 }
 
 func (r *reading) covered(n need) bool { return n.named != 0 || n.fits.Best().Fit >= n.floor }
@@ -100,7 +98,7 @@ func (r *reading) found(ctx context.Context) ([]need, error) {
 	text := unquote(r.Text)
 	tokens := words.Tokens(text)
 	all := steps(clauses(tokens))
-	r.isPage = len(tokens) > int(pageWords)
+	r.isPage = len(tokens) > pageWords
 	whole := text
 	if len(all) > 0 {
 		whole = step(slices.Concat(all...)).text(text)
@@ -109,7 +107,7 @@ func (r *reading) found(ctx context.Context) ([]need, error) {
 	for _, s := range all {
 		parts = append(parts, s.text(text))
 		for i := 0; i < len(s) && !r.isPage && len(parts) < MaxNeeds; i++ {
-			parts = append(parts, s[i:i+1].text(text))
+			parts = append(parts, s[i].text(text))
 		}
 	}
 	if err := r.weigh(ctx, whole, parts); err != nil {
@@ -148,49 +146,6 @@ func unquote(text string) string {
 	return text
 }
 
-// divide returns a step as one need, or as several if its clauses call for
-// different tools. So "salt and pepper" stays whole unless each has a tool that
-// fits it about as well as any fits both.
-func (r *reading) divide(request string, s step) []need {
-	whole := r.need(s.text(request))
-	if len(s) == 1 || whole.named != 0 {
-		return []need{whole}
-	}
-	best := whole.fits.Best()
-	// main is the clause that the step's best tool is for.
-	main, alone := 0, make([]*score.Fits, len(s))
-	for i := range s {
-		if alone[i] = r.fits[s[i:i+1].text(request)]; alone[i] == nil {
-			return []need{whole}
-		} else if s[main].mood <= remark && s[i].mood > remark || (s[i].mood > remark || s[main].mood <= remark) && alone[i].Of(best.Key) > alone[main].Of(best.Key) {
-			main = i
-		}
-	}
-	var heads []int
-	tools := []int64{best.Key}
-	for i, c := range s {
-		own := alone[i].Best()
-		served := slices.ContainsFunc(tools, func(key int64) bool { return alone[i].Of(key) >= coverShare*own.Fit })
-		strong := (c.mood > remark || i < main && c.mood == remark && s[main].mood == remark) && !served && own.Fit >= max(promoteFloor*r.floor, promoteShare*best.Fit)
-		stray := c.mood == perhaps && len(c.tokens) > 1 && best.Fit >= r.floor && alone[i].Of(best.Key) < strayShare*r.floor
-		stray = stray || c.mood == order && i < main && !words.IsStop(s[main].tokens[0].Word) && alone[i].Of(best.Key) < r.floor/2
-		named := i > 0 && r.named[s[i:i+1].text(request)] != 0 && r.named[s[:1].text(request)] != 0
-		if i == main || strong || stray || named {
-			heads, tools = append(heads, i), append(tools, own.Key)
-		}
-	}
-	if len(heads) == 1 {
-		return []need{whole}
-	}
-	needs := make([]need, len(heads))
-	for i, head := range heads {
-		from, to := min(i, 1)*head, append(heads, len(s))[i+1]
-		needs[i] = r.need(s[head : head+1].text(request))
-		needs[i].text = s[from:to].text(request)
-	}
-	return needs
-}
-
 // needBytes is how much of a page's step is shown as its need.
 const needBytes = 200
 
@@ -207,7 +162,7 @@ func (r *reading) gist(request string, all []step) []need {
 	kept := map[int64]*score.Fits{byFit[0].fits.Best().Key: byFit[0].fits}
 	for _, n := range byFit {
 		best := n.fits.Best()
-		if kept[best.Key] == nil && len(kept) < int(pageLinks) && best.Fit >= max(r.floor, pageShare*byFit[0].fits.Best().Fit) {
+		if kept[best.Key] == nil && len(kept) < pageLinks && best.Fit >= max(r.floor, pageShare*byFit[0].fits.Best().Fit) {
 			kept[best.Key] = n.fits
 		}
 	}

@@ -3,7 +3,6 @@ package route
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/plugins/plugins/score"
@@ -12,7 +11,7 @@ import (
 // likelihood is a tool's fit for the need that it suits best, read as a part of the whole.
 func (p *plan) likelihood(key int64) (best float64) {
 	for _, n := range p.needs {
-		best = max(best, n.fits.Of(key)/math.Pow(max(n.best, p.floor), rankEven))
+		best = max(best, n.fits.Of(key))
 	}
 	return (1-rankContext)*best + rankContext*p.whole.Of(key)
 }
@@ -32,7 +31,7 @@ func (p *plan) likeliest() []score.Match {
 }
 
 // ranked lists the chain's tools and then the likeliest others. A benched one
-// comes behind all that work.
+// comes behind all that work. A page's few links say too little about it to lead.
 func (p *plan) ranked() []Ranked {
 	tools := slices.DeleteFunc(slices.Clone(p.tools), func(t *scored) bool {
 		return t.takes == 0 && !slices.ContainsFunc(p.likely, func(m score.Match) bool { return m.Key == t.key })

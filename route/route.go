@@ -97,7 +97,6 @@ func (p *plan) findNeeds(ctx context.Context, kind intent) (err error) {
 	}
 	for _, n := range needs {
 		if len(p.needs) < maxBits && !slices.ContainsFunc(p.needs, func(other need) bool { return other.text == n.text }) {
-			n.best = n.fits.Best().Fit
 			p.needs = append(p.needs, n)
 		}
 	}

@@ -1,26 +1,54 @@
 package route
 
-var (
-	rivalShare    = 0.96
-	twinShare     = 0.3
+// These settings were chosen by measuring, as docs/quality.md describes.
+
+// The least fit that covers a need.
+const (
+	wordsFloor   = 0.24
+	meaningFloor = 0.305
+	// partFloor raises it for each of several needs.
+	partFloor = 1.15
+)
+
+// The share of the best tool's fit that another must have.
+const (
+	rivalShare = 0.96 // to compete
+	sameTask   = 0.85 // to be the same task in the caller's package
+	coverShare = 0.7  // to be a fallback
+	twinShare  = 0.3  // to be checked for being its twin
+	// twinCloseness is what a twin is given: as good as the best, but for a tie.
 	twinCloseness = 0.999
-	oddsAgainst   = 2.9
-	oddsByFit     = 7.2
-	oddsByRival   = 2.8
-	confident     = 0.8
-	sameTask      = 0.85
-	pageContext   = 0.6
-	partFloor     = 1.15
-	coverShare    = 0.7
-	contextShare  = 0.25
-	wordsFloor    = 0.245
-	meaningFloor  = 0.31
-	promoteFloor  = 1.5
-	promoteShare  = 0.9
-	strayShare    = 0.3
-	pageWords     = 70.0
-	pageLinks     = 4.0
-	pageShare     = 0.6
-	rankContext   = 0.55
-	rankEven      = 0.5
+)
+
+// The share of the whole request in a fit.
+const (
+	needContext = 0.25
+	pageContext = 0.6
+	rankContext = 0.7
+)
+
+// When a clause of a step is a need of its own.
+const (
+	// Its fit for another tool, as a multiple of the floor and of the step's best fit.
+	promoteFloor = 1.5
+	promoteShare = 0.9
+	// Its fit for the step's tool, as a share of the floor, if it may be an order.
+	strayShare = 0.3
+)
+
+// A request of over pageWords gets up to pageLinks, for the steps that fit at
+// least pageShare as well as the best.
+const (
+	pageWords = 70
+	pageLinks = 4
+	pageShare = 0.6
+)
+
+// The log odds that a tool is the right one.
+const (
+	oddsAgainst = 2.9
+	oddsByFit   = 7.2
+	oddsByRival = 2.8
+	// confident is the confidence from which a tool is worth suggesting unasked.
+	confident = 0.75
 )

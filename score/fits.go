@@ -66,7 +66,7 @@ func (f *Fits) Within(context *Fits, share float64) *Fits {
 	mixed := *f
 	mixed.fit = make([]float32, len(f.fit))
 	for slot, fit := range f.fit {
-		mixed.fit[slot] = fit + float32(share)*(min(context.fit[slot], float32(contextCap)*fit)-fit)
+		mixed.fit[slot] = fit + float32(share)*(min(context.fit[slot], 2*fit)-fit)
 	}
 	return &mixed
 }

@@ -19,6 +19,9 @@ import (
 // indexedBytes is how much of one field is indexed.
 const indexedBytes = 16 << 10
 
+// maxRepeats is how often a term counts in one field.
+const maxRepeats = 3
+
 // levels is how many weights a token can carry, as the letters from a.
 const levels = 26
 
@@ -56,20 +59,24 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 	name, _, _ := strings.Cut(e.Name, "@")
 	counts := make(map[string]float64)
 	for _, field := range []struct {
-		text          string
-		weight, usual float64
+		text                string
+		weight, usual, most float64
 	}{
-		{strings.TrimPrefix(name, e.Group+"."), nameWeight, 2},
-		{e.Description, 1, usualLength},
-		{strings.Join(e.Actions, " "), actionWeight, 6},
-		{e.Group + " " + strings.Join(e.Capabilities, " "), groupWeight, 6},
-		{parameters(e.InputSchema), parameterWeight, 20},
-		{strings.Replace(e.Body, e.Description, "", 1), bodyWeight, 40},
+		{strings.TrimPrefix(name, e.Group+"."), nameWeight, 2, math.MaxFloat64},
+		{e.Description, 1, 12, math.MaxFloat64},
+		{strings.Join(e.Actions, " "), actionWeight, 6, math.MaxFloat64},
+		{e.Group + " " + strings.Join(e.Capabilities, " "), groupWeight, 6, math.MaxFloat64},
+		{parameters(e.InputSchema), parameterWeight, 20, math.MaxFloat64},
+		{strings.Replace(e.Body, e.Description, "", 1), bodyWeight, 40, bodyLimit},
 	} {
 		terms := stemmer.Terms(field.text[:min(len(field.text), indexedBytes)])
 		each := field.weight / (1 - lengthShare + lengthShare*float64(len(terms))/field.usual)
+		repeats := make(map[string]float64, len(terms))
 		for _, term := range terms {
-			counts[term] += each
+			repeats[term]++
+		}
+		for term, n := range repeats {
+			counts[term] += min(each*min(n, maxRepeats), field.most)
 		}
 	}
 	for _, text := range []string{strings.TrimPrefix(name, e.Group+"."), words.Clip(e.Description, 64)} {

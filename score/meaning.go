@@ -39,23 +39,14 @@ func views(e *db.Entry) []string {
 	return list
 }
 
-// Embed is a seam.
-var Embed = func(ctx context.Context, e Encoder, texts []string) ([][]byte, error) {
-	vectors, err := e.Model.Embed(ctx, texts, model.Query)
-	packed := make([][]byte, len(vectors))
-	for i, v := range vectors {
-		packed[i] = model.Pack(v)
-	}
-	return packed, err
-}
-
 // maxKeywords is how many words of a request get a vector of their own.
 const maxKeywords = 32
 
-// keywords returns the words of a request that say most about the job.
+// keywords returns the words of a request that say most about the job, or none
+// if they are few.
 func (s *Search) keywords(f *Fits) []term {
 	list := slices.DeleteFunc(slices.Clone(f.terms), func(t term) bool { return !t.telling() })
-	if len(list) <= int(sharpWords) {
+	if len(list) <= sharpWords {
 		return nil
 	}
 	slices.SortStableFunc(list, func(a, b term) int { return cmp.Compare(b.count, a.count) })
@@ -73,32 +64,46 @@ func (s *Search) matchMeaning(ctx context.Context, all []*Fits) error {
 	for _, t := range keywords {
 		texts = append(texts, t.word)
 	}
-	vectors, err := Embed(ctx, v.encoder, texts)
+	vectors, err := v.encoder.Model.Embed(ctx, texts, model.Query)
 	if err != nil {
 		return err
 	}
-	likeness := s.compare(vectors)
+	packed := make([][]byte, len(vectors))
+	for i, vector := range vectors {
+		packed[i] = model.Pack(vector)
+	}
+	likeness := s.compare(packed)
 	for i, f := range all {
-		f.vector, f.meaning = vectors[i], likeness[i]
-		echoes := make([]float32, len(s.hidden))
-		n := 0.0
+		f.vector, f.meaning = packed[i], likeness[i]
+		var own [][]float32
 		for k, keyword := range keywords {
-			if !slices.ContainsFunc(f.terms, func(t term) bool { return t.stem() == keyword.stem() }) {
-				continue
-			}
-			n++
-			for slot, like := range likeness[len(all)+k] {
-				like = max(0, like-float32(echoFrom))
-				echoes[slot] += like * like
+			if slices.ContainsFunc(f.terms, func(t term) bool { return t.stem() == keyword.stem() }) {
+				own = append(own, likeness[len(all)+k])
 			}
 		}
-		weight := echoWeight * min(1, max(0, n-sharpWords)/sharpWords)
-		for slot, echo := range echoes {
-			f.meaning[slot] = (f.meaning[slot] + float32(weight*math.Sqrt(float64(echo)))) / float32(1+weight*echoNorm)
-			f.fit[slot] = float32(wordShare)*f.words[slot] + float32(1-wordShare)*f.meaning[slot]
+		addEchoes(f.meaning, own)
+		for slot, meaning := range f.meaning {
+			f.fit[slot] = wordShare*f.words[slot] + (1-wordShare)*meaning
 		}
 	}
 	return nil
+}
+
+// addEchoes mixes the likeness of a text's single words into that of the whole,
+// the more so the more words there are.
+func addEchoes(whole []float32, single [][]float32) {
+	weight := echoWeight * min(1, float32(len(single)-sharpWords)/sharpWords)
+	if weight <= 0 {
+		return
+	}
+	for slot := range whole {
+		var squares float32
+		for _, likeness := range single {
+			like := max(0, likeness[slot]-echoFrom)
+			squares += like * like
+		}
+		whole[slot] = (whole[slot] + weight*float32(math.Sqrt(float64(squares)))) / (1 + weight/2)
+	}
 }
 
 // compare returns each vector's likeness to each tool's nearest view.

@@ -18,6 +18,9 @@ var servedSQL string
 // recalledWords is how many words of a request are looked for in the past.
 const recalledWords = 32
 
+// maxNewcomers is how many of a need's best tools may be credited for having no past.
+const maxNewcomers = 5
+
 // lesson is a request that a tool has served.
 type lesson struct {
 	slot    int
@@ -39,15 +42,42 @@ func (s *Search) matchPast(ctx context.Context, all []*Fits) error {
 	}
 	for _, f := range all {
 		f.past = make([]float32, len(f.fit))
+		var most float32
 		for _, l := range lessons {
-			like := s.cosine(f.terms, l.terms)
+			shared := s.cosine(f.terms, l.terms)
+			like := shared
 			if v := s.sources.Vectors; v != nil {
-				like = pastWords*like + (1-pastWords)*float64(v.likeness(f.vector, l.vector))
+				like = pastWords*shared + (1-pastWords)*float64(v.likeness(f.vector, l.vector))
 			}
-			f.past[l.slot] = max(f.past[l.slot], float32(pastWeight*(like-pastFrom)))
+			gain := float32(pastWeight*max(0, like-pastFrom) + repeatWeight*max(0, shared-repeatFrom))
+			f.past[l.slot] = max(f.past[l.slot], gain) + min(f.past[l.slot], gain)*pastMore
+			most = max(most, f.past[l.slot])
+		}
+		if err := s.creditNewcomers(f, min(most, newcomerCredit)); err != nil {
+			return err
 		}
 		for slot, past := range f.past {
 			f.fit[slot] += past
+		}
+	}
+	return nil
+}
+
+// creditNewcomers gives the best tools that have served nothing yet what a past
+// would likely have brought them. To have no past is not to have a bad one.
+func (s *Search) creditNewcomers(f *Fits, credit float32) error {
+	if credit == 0 {
+		return nil
+	}
+	top := f.Top(maxNewcomers, 0)
+	for _, m := range top {
+		served, err := s.tx.HasServed(m.Key)
+		if err != nil {
+			return err
+		}
+		// A weak fit gains little, lest this cover a need that nothing does.
+		if slot, _ := s.slot(m.Key); !served {
+			f.past[slot] = min(credit*float32(m.Fit/top[0].Fit), float32(m.Fit*m.Fit))
 		}
 	}
 	return nil
@@ -58,15 +88,19 @@ func (s *Search) recall(f *Fits) (lessons []*lesson, err error) {
 	var phrases []string
 	for _, t := range f.terms {
 		if t.use != target && !words.IsLight(t.word) && len(phrases) < recalledWords {
-			// A run of Chinese is one token there, so it is found by how it starts.
-			phrases = append(phrases, `"`+t.word+`"`+map[bool]string{true: "*"}[strings.ContainsFunc(t.word, words.Unspaced)])
+			// A run without spaces is one token there, so it is found by how it starts.
+			phrase := `"` + t.word + `"`
+			if strings.ContainsFunc(t.word, words.Unspaced) {
+				phrase += "*"
+			}
+			phrases = append(phrases, phrase)
 		}
 	}
 	if len(phrases) == 0 {
 		return nil, nil
 	}
 	rows, err := s.tx.Query(servedSQL,
-		sql.Named("words", strings.Join(phrases, " OR ")), sql.Named("checkout", s.tx.Checkout), sql.Named("most", int(recalled)))
+		sql.Named("words", strings.Join(phrases, " OR ")), sql.Named("checkout", s.tx.Checkout), sql.Named("most", recalled))
 	if err != nil {
 		return nil, err
 	}

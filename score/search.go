@@ -111,13 +111,13 @@ func (s *Search) Fits(ctx context.Context, texts []string) ([]*Fits, error) {
 // matchEffects lowers the fit of the tools that deal with the right thing in the wrong way.
 func (s *Search) matchEffects(f *Fits) {
 	f.asked = words.Asked(words.Tokens(f.text))
+	left := float32(wrongForOrder)
+	if f.asked == words.Reads {
+		left = wrongForQuestion
+	}
 	for slot, effects := range s.effects {
 		if !effects.Allows(f.asked) {
-			if f.asked == words.Reads {
-				f.fit[slot] *= float32(wrongRead)
-			} else {
-				f.fit[slot] *= float32(wrongEffect)
-			}
+			f.fit[slot] *= left
 		}
 	}
 }

@@ -1,46 +1,75 @@
 package score
 
-// How a term is weighed in an entry. A word of the description counts 1.
-var (
-	nameWeight      = 3.0
-	actionWeight    = 1.0
+// These settings were chosen by measuring, as docs/quality.md describes. A change
+// to the first group calls for a new [Indexer.Version].
+
+// What a term counts in each field of an entry. In the description it counts 1.
+const (
+	nameWeight      = 3
+	actionWeight    = 1
 	groupWeight     = 0.5
 	parameterWeight = 0.5
 	bodyWeight      = 0.6
-	usualLength     = 12.0
-	lengthShare     = 0.35
-	saturation      = 1.0
+	// bodyLimit is the most that a body adds to a term: an example that it dwells on
+	// is not what the tool is for.
+	bodyLimit = 0.25
+	// lengthShare and saturation are BM25's b and k1.
+	lengthShare = 0.35
+	saturation  = 1
 )
 
-// How a word of a need is weighed.
-var (
-	priorTools    = 50.0
+// What a word of a need counts, beside its rarity.
+const (
 	lightWeight   = 0.4
 	detailWeight  = 0.8
-	unknownDetail = 0.2
+	targetWeight  = 0.5
+	ignoredWeight = 0.2
+	// What may stand in for the word.
 	synonymWeight = 0.6
 	tagWeight     = 0.4
-	verbAlone     = 0.5
 	typoWeight    = 0.8
-	padding       = 0.7
+	// verbAlone is what is left of a verb that matches without its object.
+	verbAlone = 0.5
+	// priorTools is how many tools without the word are imagined beside the real ones.
+	priorTools = 50
+	// padding is the squared weight of a word that every need is taken to have.
+	padding = 0.7
 )
 
 // How the evidence adds up to a fit.
-var (
-	wordShare    = 0.55
-	wrongEffect  = 0.5
-	wrongRead    = 0.7
-	twinMeaning  = 0.45
-	twinMix      = 0.15
-	twinWords    = 0.45
-	contextCap   = 2.0
-	echoFrom     = 0.3
-	echoWeight   = 0.5
-	pastFrom     = 0.35
-	pastWords    = 0.3
-	recalled     = 12.0
-	pastWeight   = 0.7
-	targetWeight = 0.5
-	sharpWords   = 4.0
-	echoNorm     = 0.5
+const (
+	// wordShare is the share of words, beside meaning.
+	wordShare = 0.55
+	// Past sharpWords, a need's single words count too, by their likeness over echoFrom.
+	sharpWords = 4
+	echoFrom   = 0.3
+	echoWeight = 0.5
+	// What is left of the fit of a tool with the wrong effect.
+	wrongForOrder    = 0.5
+	wrongForQuestion = 0.7
+)
+
+// What the requests that a tool has served add to its fit.
+const (
+	// recalled is how many of them, over all tools, are weighed for a route.
+	recalled = 16
+	// pastWords is the share of words in their likeness, which counts over pastFrom.
+	pastWords  = 0.3
+	pastFrom   = 0.42
+	pastWeight = 0.9
+	// pastMore is the weight of each further one.
+	pastMore = 0.4
+	// Nearly the same words again settle the matter.
+	repeatFrom   = 0.8
+	repeatWeight = 4
+	// newcomerCredit is the most that a tool is credited for having no past.
+	newcomerCredit = 0.4
+)
+
+// How alike twins are.
+const (
+	twinWords   = 0.45
+	twinMeaning = 0.45
+	// twinSlack is how much nearer a third tool may be.
+	twinSlack = 0.15
 )

@@ -22,20 +22,25 @@ func (f *Fits) Twins(first int64, others []int64) (twins []int64, err error) {
 	i := slices.IndexFunc(entries, func(e *db.Entry) bool { return e.Key == first })
 	a := entries[i]
 	for _, b := range entries {
-		if a != b && effects(b).Allows(f.asked) && f.sameJob(a, b) {
+		// Nobody puts one job into a server twice.
+		if a == b || sameGroup(a, b) || !effects(b).Allows(f.asked) {
+			continue
+		}
+		same, err := f.sameJob(a, b)
+		if err != nil {
+			return nil, err
+		} else if same {
 			twins = append(twins, b.Key)
 		}
 	}
 	return twins, nil
 }
 
+func sameGroup(a, b *db.Entry) bool { return a.Group != "" && a.Group == b.Group }
+
 // sameJob tells twins from tools that only share a topic, as one that ranks
 // flaky tests and one that fixes them.
-func (f *Fits) sameJob(a, b *db.Entry) bool {
-	// Nobody puts one job into a server twice.
-	if a.Group != "" && a.Group == b.Group {
-		return false
-	}
+func (f *Fits) sameJob(a, b *db.Entry) (bool, error) {
 	s := f.search
 	x, y := s.stemmer.Terms(words.Clip(a.Description, viewBytes)), s.stemmer.Terms(words.Clip(b.Description, viewBytes))
 	nameA, nameB := s.stemmer.Terms(a.Name), s.stemmer.Terms(b.Name)
@@ -46,29 +51,42 @@ func (f *Fits) sameJob(a, b *db.Entry) bool {
 		}
 		return !slices.ContainsFunc(f.terms, func(t term) bool {
 			return t.use != quoted && slices.Contains(x, t.stem()) && overlap([]string{t.stem()}, slices.Concat(y, nameB)) == 0
-		})
+		}), nil
 	}
-	// In other words, each is the other's nearest, and not for a word in their names.
+	// In other words, each must be the other's nearest, and not for a word in their names.
 	does, other := effects(a), effects(b)
-	return s.sources.Vectors != nil && a.Source != b.Source && len(a.Actions)+len(b.Actions) == 0 &&
-		does|other != 0 && (does == other || does == 0 || other == 0) &&
-		overlap(nameA, nameB) == 0 && s.nearest(a.Key, b.Key) && s.nearest(b.Key, a.Key)
+	if s.sources.Vectors == nil || a.Source == b.Source || len(a.Actions)+len(b.Actions) > 0 ||
+		does|other == 0 || does != other && does != 0 && other != 0 ||
+		slices.ContainsFunc(nameA, func(stem string) bool { return slices.Contains(nameB, stem) }) {
+		return false, nil
+	}
+	if nearest, err := s.nearest(a, b); !nearest {
+		return false, err
+	}
+	return s.nearest(b, a)
 }
 
-// nearest reports whether b is much like a, and no third tool clearly more so.
-func (s *Search) nearest(a, b int64) bool {
+// maxNearer is how many tools of its own server may be nearer to a tool than its twin.
+const maxNearer = 8
+
+// nearest reports whether b is much like a, and no tool outside a's group clearly more so.
+func (s *Search) nearest(a, b *db.Entry) (bool, error) {
 	v := s.sources.Vectors
-	vector := v.of(a)
-	like := v.likeness(vector, v.of(b))
-	if like < float32(twinMeaning) {
-		return false
+	vector := v.of(a.Key)
+	like := v.likeness(vector, v.of(b.Key))
+	if like < twinMeaning {
+		return false, nil
 	}
+	var nearer []int64
 	for view := range v.each(v.blocks) {
-		if view.key != a && view.key != b && v.likeness(vector, view.vector) > like+float32(twinMix) {
-			return false
+		if view.key != a.Key && v.likeness(vector, view.vector) > like+twinSlack {
+			if nearer = append(nearer, view.key); len(nearer) > maxNearer {
+				return false, nil
+			}
 		}
 	}
-	return true
+	entries, err := s.tx.Described(nearer)
+	return err == nil && !slices.ContainsFunc(entries, func(e *db.Entry) bool { return !sameGroup(a, e) }), err
 }
 
 // overlap is the cosine of two lists of stems, with synonyms counted alike.

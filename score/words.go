@@ -234,7 +234,7 @@ func (s *Search) importance(t term) float64 {
 	known := len(s.lists[stem].slots) > 0
 	switch {
 	case t.use == quoted, t.use < plain && !known:
-		return weight * unknownDetail
+		return weight * ignoredWeight
 	case t.use == target:
 		return weight * targetWeight
 	case t.use == detail:
@@ -259,7 +259,7 @@ func (s *Search) addTerm(f *Fits, credit []float32, t term, scale float64) {
 	for _, k := range t.forms {
 		for _, slot := range s.lists[k.term].slots {
 			if f.doubted != nil && f.doubted[slot] {
-				credit[slot] *= float32(verbAlone)
+				credit[slot] *= verbAlone
 			}
 			f.words[slot] += credit[slot]
 			credit[slot] = 0
