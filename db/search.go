@@ -11,7 +11,8 @@ func (tx *Tx) Index(batch []*Entry, tokens []string) error {
 			return err
 		}
 	}
-	return nil
+	_, err := tx.Exec("INSERT INTO search_sizes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET entries = entries + ?2", tx.Checkout, len(batch))
+	return err
 }
 
 // Extent describes the keys that the search index may hold for a checkout.
@@ -29,7 +30,7 @@ func (tx *Tx) Extent() (e Extent, err error) {
 	err = tx.QueryRow(`
 		SELECT coalesce((SELECT min(key) FROM entries WHERE key >= ?3 AND key <= ?4), 1),
 		       coalesce((SELECT max(key) FROM entries WHERE key >= ?3 AND key <= ?4), 0),
-		       (SELECT count(*) FROM entries WHERE checkout = ?1),
+		       coalesce((SELECT entries FROM search_sizes WHERE checkout = ?1), 0),
 		       (SELECT json_group_array(key) FROM (
 		           SELECT key FROM entries WHERE checkout = ?1 AND born > ?2
 		           UNION ALL SELECT key FROM entries WHERE checkout = ?1 AND died <= ?2))`,

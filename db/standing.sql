@@ -17,7 +17,7 @@ evidence AS NOT MATERIALIZED (
     FROM catalog e
     CROSS JOIN learning s ON s.scope = e.scope
     LEFT JOIN reliability r ON r.plugin_id = e.id
-    WHERE e.checkout = @checkout
+    WHERE +e.checkout = @checkout -- or its index would be preferred to a list of keys
 ),
 standing AS NOT MATERIALIZED (
     SELECT key, id, name, kind, scope, source, group_name, status, deterministic, local, token_cost, content,

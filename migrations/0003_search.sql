@@ -8,7 +8,14 @@ CREATE VIRTUAL TABLE search USING fts5 (
 );
 CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, instance);
 
+-- How many rows a checkout has in entries, as counting them would slow each route.
+CREATE TABLE search_sizes (
+    checkout INTEGER PRIMARY KEY REFERENCES checkouts ON DELETE CASCADE,
+    entries  INTEGER NOT NULL
+) STRICT;
+
 CREATE TRIGGER entries_unindex AFTER DELETE ON entries BEGIN
+    UPDATE search_sizes SET entries = entries - 1 WHERE checkout = old.checkout;
     DELETE FROM search WHERE rowid = old.key;
 END;
 

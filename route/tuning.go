@@ -5,7 +5,7 @@ package route
 // The least fit that covers a need.
 const (
 	wordsFloor   = 0.225
-	meaningFloor = 0.305
+	meaningFloor = 0.3
 	// partFloor raises it for each of several needs.
 	partFloor = 1.15
 )

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plugins/plugins/db"
@@ -77,7 +78,7 @@ func (s *Search) terms(text string) (terms []term) {
 		}
 	}
 	for i, t := range terms {
-		if t.use > target {
+		if t.use > target && !words.IsLight(t.word) {
 			terms[i].forms = s.forms(t.word, t.stem())
 		}
 	}
@@ -99,6 +100,10 @@ func (s *Search) forms(word, stem string) []form {
 	for _, synonym := range words.Synonyms(stem) {
 		forms = append(forms, form{synonym, synonymWeight})
 	}
+	// So many tools share the tag of a verb such as "search" that it tells none apart.
+	if words.IsGeneric(word) {
+		return forms
+	}
 	for _, scope := range slices.Sorted(maps.Keys(s.sources.Taggers)) {
 		for _, capability := range s.sources.Taggers[scope].Tags(word) {
 			forms = append(forms, form{tagTerm(scope, capability), tagWeight})
@@ -119,39 +124,29 @@ func (s *Search) fetch(terms []string) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	rows, err := s.tx.Query(postingsSQL,
-		sql.Named("terms", db.AsJSON(wanted)), sql.Named("first", s.extent.First), sql.Named("last", s.extent.Last))
-	if err != nil {
+	var tokens, keys string
+	if err := s.tx.QueryRow(postingsSQL, sql.Named("terms", db.AsJSON(wanted))).Scan(&tokens, &keys); err != nil {
 		return err
 	}
-	defer rows.Close()
-	for rows.Next() {
-		var i int
-		var run string
-		if err := rows.Scan(&i, &run); err != nil {
+	for token := range strings.FieldsSeq(tokens) {
+		var digits string
+		digits, keys, _ = strings.Cut(keys, " ")
+		key, err := strconv.ParseInt(digits, 10, 64)
+		if err != nil {
 			return err
 		}
-		s.decode(s.lists[wanted[i]], run)
+		if slot, ok := s.slot(key); ok {
+			term, letters, _ := strings.Cut(token, ".")
+			s.effects[slot] = words.Effects(letters[0] - 'a')
+			s.lists[term].add(slot, float32(letters[1]-'a'+1)/levels)
+		}
 	}
-	return rows.Err()
+	return nil
 }
 
-// decode reads a row of postings.sql.
-func (s *Search) decode(p *postings, run string) {
-	var slot int32
-	for i := 0; i < len(run); i++ {
-		if run[i] <= '9' {
-			slot = slot*10 + int32(run[i]-'0')
-			continue
-		}
-		if weight := float32(run[i+1]-'a'+1) / levels; !s.hidden[slot] {
-			s.effects[slot] = words.Effects(run[i] - 'a')
-			p.slots, p.weights = append(p.slots, slot), append(p.weights, weight)
-			p.tools += min(1, 2*float64(weight))
-		}
-		slot = 0
-		i++
-	}
+func (p *postings) add(slot int, weight float32) {
+	p.slots, p.weights = append(p.slots, int32(slot)), append(p.weights, weight)
+	p.tools += min(1, 2*float64(weight))
 }
 
 // rarity is a term's inverse document frequency, from 1 for a term of one tool
@@ -165,7 +160,7 @@ func (s *Search) rarity(term string) float64 {
 func (s *Search) matchWords(all []*Fits) error {
 	var terms []string
 	for _, f := range all {
-		if verb, ok := f.verb(); ok {
+		if verb, ok := f.verb(); ok && !words.IsGeneric(verb.word) {
 			terms = append(terms, verbTerm(verb.stem()))
 		}
 		for _, t := range f.terms {

@@ -91,4 +91,4 @@ func IsGeneric(verb string) bool { return isGeneric(verb) }
 
 var isGeneric = set(`
 	add apply cancel change check close convert create delete edit export fetch find fix generate get import list make open
-	print read remove reset run send set show start stop update write`)
+	print read remove reset run search send set show start stop update write`)
