@@ -5,7 +5,7 @@ package route
 // The least fit that covers a need.
 const (
 	wordsFloor   = 0.225
-	meaningFloor = 0.3
+	meaningFloor = 0.296
 	// partFloor raises it for each of several needs.
 	partFloor = 1.15
 )
@@ -50,5 +50,5 @@ const (
 	oddsByFit   = 7.2
 	oddsByRival = 2.8
 	// confident is the confidence from which a tool is worth suggesting unasked.
-	confident = 0.75
+	confident = 0.7
 )

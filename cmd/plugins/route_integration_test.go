@@ -64,14 +64,14 @@ func evaluate(t *testing.T, suite string, model bool) (e plugins.Evaluation) {
 	return e
 }
 
-// The floors lie a point or so under the figures of docs/quality.md.
+// The floors lie a little under the figures of docs/quality.md.
 func TestRoutingQuality(t *testing.T) {
 	for _, floor := range []struct {
 		model                                     bool
 		hit, recall, f1, refuses, webshop, studio float64
 	}{
-		{false, 55, 65, 43, 35, 42, 0},
-		{true, 62, 73, 49, 45, 54, 0},
+		{false, 56, 64.5, 43.5, 35, 47, 69},
+		{true, 63, 72, 49.5, 44, 55, 75},
 	} {
 		t.Run(fmt.Sprint("model=", floor.model), func(t *testing.T) {
 			atLeast := func(name string, got, want float64) {
