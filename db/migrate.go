@@ -55,6 +55,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	s.weighty.Store(true)
 	if err := s.useWAL(ctx); err != nil {
 		return err
 	}

@@ -72,3 +72,11 @@ func (tx *Tx) HasServed(key int64) (served bool, err error) {
 	err = tx.Get(&served, "SELECT EXISTS (SELECT 1 FROM entries e JOIN served s ON s.plugin_id = e.id WHERE e.key = ?)", key)
 	return served, err
 }
+
+// Placed returns the entries with some keys, with only their names and where they come from.
+func (tx *Tx) Placed(keys []int64) (entries []*Entry, err error) {
+	err = tx.Select(&entries, `
+		SELECT key, name, scope, source, file FROM entries JOIN details USING (key)
+		WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key`, list(keys))
+	return entries, err
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // keptStatements is how many compiled statements a connection keeps. It is more
@@ -12,7 +14,11 @@ const keptStatements = 256
 
 // keeper opens connections that compile each statement once. Compiling takes
 // several times as long as running most of them, which a long-lived process feels.
-type keeper struct{ driver.Connector }
+type keeper struct {
+	driver.Connector
+	// leaveLog, if set, says whether a closing connection may skip its checkpoint.
+	leaveLog func() bool
+}
 
 // sqliteConn is what the driver's connections can do.
 type sqliteConn interface {
@@ -30,7 +36,12 @@ func (k keeper) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &keepingConn{sqliteConn: conn.(sqliteConn), idle: make(map[string]statement)}, nil
+	// Otherwise SQLite compiles a statement again whenever a bound value might
+	// allow a better plan.
+	if err := switchOn(conn, sqlite3.SQLITE_DBCONFIG_ENABLE_QPSG); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return &keepingConn{sqliteConn: conn.(sqliteConn), leaveLog: k.leaveLog, idle: make(map[string]statement)}, nil
 }
 
 // keepingConn needs no lock: database/sql holds one around each use of a
@@ -38,7 +49,8 @@ func (k keeper) Connect(ctx context.Context) (driver.Conn, error) {
 type keepingConn struct {
 	sqliteConn
 	// idle holds the statements that are not running, by their text.
-	idle map[string]statement
+	idle     map[string]statement
+	leaveLog func() bool
 }
 
 type statement interface {
@@ -95,6 +107,9 @@ func (c *keepingConn) Close() (err error) {
 		err = errors.Join(err, s.Close())
 	}
 	clear(c.idle)
+	if c.leaveLog != nil && c.leaveLog() {
+		err = errors.Join(err, switchOn(c.sqliteConn, sqlite3.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE))
+	}
 	return errors.Join(err, c.sqliteConn.Close())
 }
 

@@ -34,6 +34,8 @@ type Store struct {
 	root string
 	// unwritable says why the file cannot be written, if it cannot.
 	unwritable error
+	// weighty is set once anything but a route has been written.
+	weighty atomic.Bool
 	// pin keeps a database in memory alive; it is nil for a file.
 	pin *sql.Conn
 	// writer is held by the goroutine whose turn it is to write.
@@ -138,7 +140,7 @@ func (s *Store) connect(ctx context.Context, uri string, prepare func(context.Co
 	if err != nil {
 		return err
 	}
-	s.pool, s.writer = sqlx.NewDb(sql.OpenDB(keeper{connector}), "sqlite"), make(chan struct{}, 1)
+	s.pool, s.writer = sqlx.NewDb(sql.OpenDB(keeper{connector, s.mayLeaveLog}), "sqlite"), make(chan struct{}, 1)
 	s.pool.SetMaxIdleConns(8)
 	if err = prepare(ctx); err != nil {
 		_ = s.Close()
@@ -171,6 +173,21 @@ func (s *Store) Close() error {
 	return s.pool.Close()
 }
 
+// smallLog is the size of a write-ahead log that the next process reads in no time.
+const smallLog = 192 << 10
+
+// mayLeaveLog reports whether closing may leave the write-ahead log as it is.
+// Folding it into the file waits for the disk several times, which would be much of
+// a route's time. Runs, scans and trust are always folded in, so that a plain copy
+// of the file holds them.
+func (s *Store) mayLeaveLog() bool {
+	if s.weighty.Load() {
+		return false
+	}
+	info, err := os.Stat(s.path + "-wal")
+	return err == nil && info.Size() > 0 && info.Size() < smallLog
+}
+
 // Unwritable returns why nothing written to this store is kept, or nil.
 func (s *Store) Unwritable() error { return s.unwritable }
 
@@ -184,6 +201,8 @@ type Tx struct {
 	Checkout int64
 	// Generation is the checkout's last finished scan, or 0.
 	Generation int64
+	// onlyRoute marks a write that stores a route and nothing else.
+	onlyRoute bool
 
 	store *Store
 }
@@ -206,7 +225,13 @@ func (s *Store) Write(ctx context.Context, do func(*Tx) error) error {
 		defer func() { <-s.writer }()
 	case <-time.After(time.Second):
 	}
-	return s.transact(ctx, nil, do)
+	return s.transact(ctx, nil, func(tx *Tx) error {
+		err := do(tx)
+		if !tx.onlyRoute {
+			s.weighty.Store(true)
+		}
+		return err
+	})
 }
 
 func (s *Store) transact(ctx context.Context, options *sql.TxOptions, do func(*Tx) error) error {

@@ -21,7 +21,7 @@ func (p *plan) preferNear(offers []score.Offer) error {
 	for i, o := range offers {
 		keys[i] = o.Key
 	}
-	entries, err := p.tx.Described(keys)
+	entries, err := p.tx.Placed(keys)
 	if err != nil {
 		return err
 	}
