@@ -41,7 +41,7 @@ func (tx *Tx) Extent() (e Extent, err error) {
 
 // Files returns the defining file of each key.
 func (tx *Tx) Files(keys []int64) (files map[int64]string, err error) {
-	err = tx.QueryRow("SELECT json_group_object(key || '', file) FROM details WHERE key IN (SELECT value FROM json_each(?))",
+	err = tx.QueryRow("SELECT json_group_object(key || '', file) FROM details INDEXED BY details_file WHERE key IN (SELECT value FROM json_each(?))",
 		list(keys)).Scan(AsJSON(&files))
 	return files, err
 }
@@ -76,7 +76,7 @@ func (tx *Tx) HasServed(key int64) (served bool, err error) {
 // Placed returns the entries with some keys, with only their names and where they come from.
 func (tx *Tx) Placed(keys []int64) (entries []*Entry, err error) {
 	err = tx.Select(&entries, `
-		SELECT key, name, scope, source, file FROM entries JOIN details USING (key)
+		SELECT key, name, scope, source, file FROM entries CROSS JOIN details INDEXED BY details_file USING (key)
 		WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key`, list(keys))
 	return entries, err
 }

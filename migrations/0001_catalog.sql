@@ -61,6 +61,7 @@ CREATE TABLE details (
     launch       TEXT NOT NULL,
     body         TEXT NOT NULL
 ) STRICT;
+CREATE INDEX details_file ON details (key, file); -- a route checks many files, and a row can fill pages
 
 -- A probe's result holds for as long as the tool's content does.
 CREATE TABLE probes (

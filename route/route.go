@@ -21,6 +21,9 @@ const (
 	maxRanked    = 10
 	// maxOffers is how many tools may cover one need.
 	maxOffers = 100
+	// spareOffers is how far down tools are kept that fit too little to compete.
+	// They only stand in for better ones, so a few are enough.
+	spareOffers = 12
 	// maxTwins is how many of the next best are checked for being the best one's twin.
 	maxTwins = 4
 )
@@ -161,7 +164,7 @@ func (p *plan) offers(n *need, bit int64) (offers []score.Offer, err error) {
 			continue
 		case slices.Contains(twins, m.Key):
 			closeness = twinCloseness
-		case closeness < coverShare || closeness < rivalShare && m.Fit < n.floor:
+		case closeness < coverShare || closeness < rivalShare && (m.Fit < n.floor || len(offers) >= spareOffers):
 			continue
 		}
 		offers = append(offers, score.Offer{Key: m.Key, Bit: bit, Closeness: closeness})

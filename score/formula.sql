@@ -16,7 +16,7 @@ offers AS MATERIALIZED (
                 WHEN s.latency_ms < 500 THEN 0
                 WHEN s.latency_ms < 3000 THEN 0.3
                 ELSE 1 END AS slowness
-    FROM json_each(@offers) o CROSS JOIN standing s ON s.key = o.value ->> 'key'
+    FROM jsonb_each(@offers) o CROSS JOIN standing s ON s.key = o.value ->> 'key'
 ),
 -- Only a tool that is near the best working one competes for a need. The others
 -- can be its fallbacks. None clears the bar of a need that is a tool's name.
