@@ -8,6 +8,7 @@ import (
 
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/config"
+	"github.com/plugins/plugins/route"
 )
 
 // thoroughEvery is how often a session's routes look at every file. In between
@@ -26,18 +27,18 @@ func (s *Session) Route(ctx context.Context, request string, options RouteOption
 	if err != nil {
 		return nil, err
 	}
-	route, err := s.reg.Route(ctx, request, options)
+	found, err := s.reg.Route(ctx, request, options)
 	if err != nil {
 		return nil, err
 	}
-	for i := range route.Chain {
-		link := &route.Chain[i]
-		if link.Entry.Launch.Protocol == db.ProtocolArgv {
+	for i := range found.Chain {
+		link := &found.Chain[i]
+		if route.EntryOf(*link).Launch.Protocol == db.ProtocolArgv {
 			link.InputSchema = json.RawMessage(scriptSchema)
 		}
-		link.Warning = strings.TrimSpace(link.Warning + " " + s.hurdle(ctx, st, link.Entry))
+		link.Warning = strings.TrimSpace(link.Warning + " " + s.hurdle(ctx, st, route.EntryOf(*link)))
 	}
-	return route, nil
+	return found, nil
 }
 
 // hurdle says what must happen before a tool runs, if anything.

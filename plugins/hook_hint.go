@@ -10,6 +10,7 @@ import (
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/config"
 	"github.com/plugins/plugins/internal/term"
+	"github.com/plugins/plugins/route"
 )
 
 // A hint is paid for in every later turn of the conversation, so it is small.
@@ -33,15 +34,15 @@ func (r *Registry) hint(ctx context.Context, request, dir string) (reply HookRep
 			return reply, err
 		}
 	}
-	route, err := r.Route(ctx, request, options)
+	found, err := r.Route(ctx, request, options)
 	if err != nil {
 		return reply, err
 	}
 	_, hasModel := r.encoder()
-	reply.ScanDue = hasModel && !route.Meaning
+	reply.ScanDue = hasModel && !found.Meaning
 	var lines []string
-	for _, link := range route.Chain {
-		e := link.Entry
+	for _, link := range found.Chain {
+		e := route.EntryOf(link)
 		how := r.howToRun(e, dir)
 		// A denied tool may have come with a scan just now. Names come from the
 		// repository too, and one that had to be cleaned would not work.

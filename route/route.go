@@ -229,7 +229,7 @@ func (p *plan) chain() ([]Link, error) {
 func (p *plan) link(t *scored, e *db.Entry) Link {
 	link := Link{ID: e.ID, Name: e.Name, Kind: e.Kind, Description: e.Description, Score: t.score, Parts: t.parts,
 		Covers: p.texts(t.takes), Invoke: e.Invoke, Runnable: e.Runnable(), Fallbacks: []string{},
-		InputSchema: e.InputSchema, Runs: e.Runs, Reliability: score.Round(e.Reliability), Entry: e}
+		InputSchema: e.InputSchema, Runs: e.Runs, Reliability: score.Round(e.Reliability), entry: e}
 	for i, n := range p.needs {
 		if t.takes&(1<<i) != 0 {
 			link.Confidence = max(link.Confidence, n.confidence(t.key))

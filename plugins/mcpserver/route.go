@@ -8,6 +8,7 @@ import (
 
 	"github.com/plugins/plugins/internal/term"
 	"github.com/plugins/plugins/plugins"
+	"github.com/plugins/plugins/route"
 )
 
 // longestDescription bounds a link's description, in columns. Some servers write pages.
@@ -42,20 +43,21 @@ type ranked struct {
 }
 
 func (s *Server) route(ctx context.Context, v *visit, in routeInput) (*mcp.CallToolResult, error) {
-	route, err := v.agent.Route(ctx, in.Request, plugins.RouteOptions{Needs: in.Needs, Dir: v.dir})
+	found, err := v.agent.Route(ctx, in.Request, plugins.RouteOptions{Needs: in.Needs, Dir: v.dir})
 	if err != nil {
 		return nil, err
 	}
-	v.session.beginTurn(routed{route.ID, v.dir}, v.registry.Workspace())
-	out := routeOutput{Route: route, Chain: make([]link, len(route.Chain)), Ranked: make([]ranked, len(route.Ranked))}
-	for i, l := range route.Chain {
+	v.session.beginTurn(routed{found.ID, v.dir}, v.registry.Workspace())
+	out := routeOutput{Route: found, Chain: make([]link, len(found.Chain)), Ranked: make([]ranked, len(found.Ranked))}
+	for i, l := range found.Chain {
 		l.Description = term.Cut(l.Description, longestDescription)
-		out.Chain[i] = link{l, l.Entry.Launch.MCP != nil && l.Entry.Launch.MCP.ReadOnly}
+		server := route.EntryOf(l).Launch.MCP
+		out.Chain[i] = link{l, server != nil && server.ReadOnly}
 	}
-	for i, r := range route.Ranked {
+	for i, r := range found.Ranked {
 		out.Ranked[i] = ranked{r.Name, rounded(r.Score)}
 	}
-	if len(route.Uncovered) > 0 {
+	if len(found.Uncovered) > 0 {
 		out.Note = "No tool here does what is uncovered: do that yourself."
 		if s.options.AllowInstall {
 			out.Note += " If it will come up again, add a tool with install_plugin."
