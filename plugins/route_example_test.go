@@ -5,7 +5,6 @@ package plugins_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/plugins/plugins/plugins"
 )
@@ -17,7 +16,7 @@ func ExampleRegistry_Route() {
 	route, err := reg.Route(context.Background(),
 		"count the words in notes.md, check its links and order a pizza", plugins.RouteOptions{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, link := range route.Chain {
 		fmt.Println(link.Name, link.Covers)

@@ -101,7 +101,7 @@ func (r *reading) found(ctx context.Context) ([]need, error) {
 	r.isPage = len(tokens) > pageWords
 	whole := text
 	if len(all) > 0 {
-		whole = step(slices.Concat(all...)).text(text)
+		whole = slices.Concat(all...).text(text)
 	}
 	var parts []string
 	for _, s := range all {

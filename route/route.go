@@ -156,7 +156,7 @@ func (p *plan) offers(n *need, bit int64) (offers []score.Offer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	n.twins = append(twins, best.Key)
+	n.twins = slices.Concat(twins, []int64{best.Key})
 	for _, m := range matches {
 		closeness := m.Fit / best.Fit
 		switch {

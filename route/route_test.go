@@ -126,7 +126,7 @@ func TestRequests(t *testing.T) {
 		"dump the database. Don't deploy to production":                       "backup",
 		"fix the flaky test":                                                  "fix-flaky",
 		"deploy the app":                                                      "deploy",
-		"dump the datbase":                                                    "backup",
+		"dump the databsae":                                                   "backup",
 		"查询北京的天气，然后订披萨":                                                       "tianqi [订披萨]",
 		"photo-resizer":                                                       "photo-resizer",
 		"run project:photo-resizer":                                           "photo-resizer",

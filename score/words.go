@@ -182,7 +182,7 @@ func (s *Search) matchWords(all []*Fits) error {
 		var squares, rarest float64
 		for i, t := range f.terms {
 			if stem, ok := meant[t.word]; ok {
-				f.terms[i].forms = append(t.forms, form{stem, typoWeight})
+				f.terms[i].forms = append(f.terms[i].forms, form{stem, typoWeight})
 			}
 			squares, rarest = squares+math.Pow(s.importance(t), 2), max(rarest, s.rarity(t.stem()))
 		}
