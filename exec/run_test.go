@@ -103,7 +103,8 @@ func TestNoProcessIsLeft(t *testing.T) {
 
 func TestInterruptReachesTheToolAsTheSameSignal(t *testing.T) {
 	lines, w := lifeline(t)
-	call := shell(t.TempDir(), "trap 'echo cleaned; exit 0' HUP; echo ready; while :; do sleep 0.01; done")
+	// It starts nothing once it is ready: dash drops a signal that comes while it does.
+	call := shell(t.TempDir(), "sleep 600 & trap 'echo cleaned; exit 0' HUP; echo ready; wait")
 	call.Stdout = w
 	ctx, cancel := context.WithCancelCause(t.Context())
 	go func() {
