@@ -103,18 +103,18 @@ func TestNoProcessIsLeft(t *testing.T) {
 
 func TestInterruptReachesTheToolAsTheSameSignal(t *testing.T) {
 	lines, w := lifeline(t)
-	// It starts nothing once it is ready: dash drops a signal that comes while it does.
-	call := shell(t.TempDir(), "sleep 600 & trap 'echo cleaned; exit 0' HUP; echo ready; wait")
+	// Not SIGHUP or SIGINT, which a test run under nohup or & inherits as ignored.
+	call := shell(t.TempDir(), "sleep 600 & trap 'echo cleaned; exit 0' USR1; echo ready; wait")
 	call.Stdout = w
 	ctx, cancel := context.WithCancelCause(t.Context())
 	go func() {
 		_, _ = lines.ReadString('\n')
-		cancel(fault.Signal{Signal: syscall.SIGHUP})
+		cancel(fault.Signal{Signal: syscall.SIGUSR1})
 	}()
 	outcome := new(Runner).Run(ctx, call)
 	w.Close()
 	said, _ := io.ReadAll(lines)
-	if fault.Code(outcome.Err) != fault.Interrupted || outcome.ExitCode != 129 || string(said) != "cleaned\n" {
+	if fault.Code(outcome.Err) != fault.Interrupted || outcome.ExitCode != 128+int(syscall.SIGUSR1) || string(said) != "cleaned\n" {
 		t.Errorf("got %+v, and the tool said %q", outcome, said)
 	}
 }
