@@ -1,11 +1,6 @@
 # The linters, the release builder, and what the end-to-end tests run on.
-go_install golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-
-goreleaser_version=2.11.2
-if [ ! -x "$CI_CACHE/goreleaser-$goreleaser_version/bin/goreleaser" ]; then
-    micromamba create -q -y -p "$CI_CACHE/goreleaser-$goreleaser_version" -c conda-forge --no-deps "goreleaser=$goreleaser_version"
-fi
-ln -sf "$CI_CACHE/goreleaser-$goreleaser_version/bin/goreleaser" "$CI_CACHE/bin/goreleaser"
+conda_install golangci-lint 2.12.2
+conda_install goreleaser 2.11.2
 
 mypy_version=1.18.2
 if [ ! -x "$CI_CACHE/mypy-$mypy_version/bin/mypy" ]; then
