@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/term"
 )
 
@@ -124,5 +127,33 @@ func FuzzWatch(f *testing.F) {
 			t.Fatal("a damaged watch passed")
 		}
 		Stale(m.watch[:cut%uint(len(m.watch))], m.Places, m.path("scripts/a.py"))
+	})
+}
+
+func FuzzServerConfigs(f *testing.F) {
+	files := append(slices.Sorted(maps.Keys(dialects)), "~/.codex/config.toml")
+	for i, file := range files {
+		f.Add(uint8(i), cmp.Or(dialects[file], "[mcp_servers.a]\ncommand = 'run'\nenv_vars = ['K']\ndisabled_tools = ['x']"))
+	}
+	f.Fuzz(func(t *testing.T, file uint8, text string) {
+		m := newMachine(t, files[int(file)%len(files)], text).scan()
+		for _, e := range m.entries {
+			checkLine(t, e.Name, len(text)+100)
+			if e.Launch.MCP == nil {
+				continue
+			}
+			if _, err := ReadServer(m.Places, e); err != nil && e.Status == db.StatusAvailable {
+				t.Fatalf("%s is offered and cannot be read again: %v", e.Name, err)
+			}
+		}
+	})
+}
+
+func FuzzEnvFile(f *testing.F) {
+	f.Add("# note\nexport A=\"x\\n\" # why\nB='\nC= y #z", "it's \"so\" # here")
+	f.Fuzz(func(t *testing.T, others, value string) {
+		if got := parseEnvFile(others + "\nK='" + value + "'\n")["K"]; got != value && !strings.Contains(value, "\n") {
+			t.Fatalf("got %q", got)
+		}
 	})
 }

@@ -3,8 +3,10 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/places"
@@ -78,4 +80,15 @@ func TestMatches(t *testing.T) {
 			t.Errorf("Matches(%q, %q) = %t", pair[0], pair[1], got)
 		}
 	}
+}
+
+func FuzzMatches(f *testing.F) {
+	f.Add("git*.*_issue", "github.create_issue")
+	f.Add("a*a", "a")
+	f.Fuzz(func(t *testing.T, pattern, name string) {
+		same, err := regexp.Compile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + `$`)
+		if err == nil && utf8.ValidString(name) && Matches(pattern, name) != same.MatchString(name) {
+			t.Fatalf("differs from %s", same)
+		}
+	})
 }

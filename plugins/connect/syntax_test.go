@@ -103,3 +103,39 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// An edit either fails or changes nothing but its own entry, and can be undone.
+func FuzzEdits(f *testing.F) {
+	f.Add("{\n \"s\": {\n  \"a\": [1], // mine\n },\n \"t\": null\n}", false)
+	f.Add("x = '''\n[s.p]\n'''\n[s.a] # mine\nk = [\n 1,\n]\n[[t]]\nu.v = {w = 1}", true)
+	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
+		var s syntax = jsonSyntax{}
+		if isTOML {
+			s = tomlSyntax{}
+		}
+		path, entry := []string{"s", "p"}, map[string]int{"k": 1}
+		before, err := s.decode(text)
+		if err != nil || lookup(before, "s") != nil && tableAt(before, "s") == nil {
+			return
+		} else if _, taken := tableAt(before, "s")["p"]; taken {
+			return
+		}
+		edited, err := s.put(text, path, entry)
+		if err != nil {
+			return
+		}
+		if after, err := s.decode(edited); err != nil || !same(lookup(after, path...), entry) {
+			t.Fatalf("%q: %v", edited, err)
+		}
+		undone, _, err := s.cut(edited, path)
+		after, err := s.decode(must(t)(undone, err))
+		for _, settings := range []map[string]any{before, after} {
+			if len(tableAt(settings, "s")) == 0 {
+				delete(settings, "s")
+			}
+		}
+		if err != nil || len(before)+len(after) > 0 && !same(before, after) {
+			t.Fatalf("%q: %v", undone, err)
+		}
+	})
+}
