@@ -69,7 +69,7 @@ func (s *scan) findClaudePlugins() []*claudePlugin {
 	if len(plugins) == 0 {
 		return nil
 	}
-	enabled := claudeSetting[bool](s, "enabledPlugins")
+	enabled, unread := claudeSetting[bool](s, "enabledPlugins")
 	marketplaces := map[string]map[string]json.RawMessage{}
 	for _, p := range plugins {
 		if p.err != nil {
@@ -93,6 +93,11 @@ func (s *scan) findClaudePlugins() []*claudePlugin {
 			}
 			p.enabled = choice.value
 		}
+	}
+	// Such a file may have switched a plugin off.
+	for _, f := range unread {
+		name := filepath.Base(f.path)
+		plugins = append(plugins, &claudePlugin{key: name, name: name, scope: f.scope, file: f.path, err: f.err})
 	}
 	return plugins
 }

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -125,7 +124,7 @@ func (s *scan) skillFolderAt(r root, dir string) skillFolder {
 // skills reads the skill folders of every client. A skill's id holds its name and
 // not its place, so its history follows it from one client's folder to another's.
 func (s *scan) skills() []*db.Entry {
-	overrides := claudeSetting[string](s, "skillOverrides")
+	overrides, _ := claudeSetting[string](s, "skillOverrides")
 	return gather(s, s.skillFolders(), func(f skillFolder) []*db.Entry {
 		if f.err != nil {
 			return s.unlisted(f.scope, db.SourceSkill, f.dir, f.err)
@@ -216,40 +215,4 @@ func wordsOf(text string) []string {
 func sortedSet(items []string) []string {
 	slices.Sort(items)
 	return slices.Compact(items)
-}
-
-// setting is one value of a map in Claude Code's settings.
-type setting[T any] struct {
-	value T
-	// scope says whose file gave the value, and user is what the user's own says.
-	scope string
-	user  *T
-}
-
-// claudeSetting merges a map over Claude Code's settings files. Broken files and
-// values are left out, as that client leaves them out.
-func claudeSetting[T any](s *scan, key string) map[string]setting[T] {
-	merged := map[string]setting[T]{}
-	for _, file := range s.distinctRoots([]root{
-		{scope: db.ScopeUser, path: filepath.Join(s.claudeHome(), "settings.json")},
-		{scope: db.ScopeProject, path: s.inRoot(".claude/settings.json")},
-		{scope: db.ScopeProject, path: s.inRoot(".claude/settings.local.json")},
-	}) {
-		parts, err := s.readJSONParts(file.path, []string{key})
-		var values map[string]json.RawMessage
-		if err != nil || json.Unmarshal(parts[0], &values) != nil {
-			continue
-		}
-		for name, raw := range values {
-			next := setting[T]{scope: file.scope, user: merged[name].user}
-			if json.Unmarshal(raw, &next.value) != nil {
-				continue
-			}
-			if file.scope == db.ScopeUser {
-				next.user = &next.value
-			}
-			merged[name] = next
-		}
-	}
-	return merged
 }

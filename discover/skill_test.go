@@ -167,3 +167,9 @@ func TestClaudePluginsWithoutTheirList(t *testing.T) {
 		cache+"q/1/commands/c.md", "C", cache+"q/2/commands/c.md", "C")
 	m.equal(m.scan().names(), "/p:new q!")
 }
+
+func TestBrokenSettingsAreNamedBesideThePlugins(t *testing.T) {
+	m := newMachine(t, "~/.claude/plugins/cache/m/p/1/commands/c.md", "Do it.\n", "~/.claude/settings.json", `{"enabledPlugins": {"p@m": false}`).scan()
+	m.equal(m.names(), "/p:c settings.json!")
+	m.brokenBy("settings.json", "not valid JSON")
+}
