@@ -50,7 +50,7 @@ func (tx *Tx) Files(keys []int64) (files map[int64]string, err error) {
 // what describes them and the start of each body.
 func (tx *Tx) Described(keys []int64) ([]*Entry, error) {
 	rows, err := tx.Query(`
-		SELECT key, name, scope, file, source, group_name, status, description, actions, substr(body, 1, 2000)
+		SELECT key, name, kind, scope, file, source, group_name, status, description, actions, substr(body, 1, 2000)
 		FROM catalog JOIN details USING (key) WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key`, list(keys))
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (tx *Tx) Described(keys []int64) ([]*Entry, error) {
 	var entries []*Entry
 	for rows.Next() {
 		e := new(Entry)
-		if err := rows.Scan(&e.Key, &e.Name, &e.Scope, &e.File, &e.Source, &e.Group, &e.Status, &e.Description, AsJSON(&e.Actions), &e.Body); err != nil {
+		if err := rows.Scan(&e.Key, &e.Name, &e.Kind, &e.Scope, &e.File, &e.Source, &e.Group, &e.Status, &e.Description, AsJSON(&e.Actions), &e.Body); err != nil {
 			return nil, err
 		}
 		entries = append(entries, e)

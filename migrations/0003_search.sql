@@ -1,8 +1,8 @@
 -- All here is derived from the catalog and the history, to route quickly.
 
 -- The words of each entry that can be routed to; the rowid is entries.key. A
--- token is a term, a dot, a letter for the entry's effects and one for the term's
--- weight in it, so that one pass over search_terms yields all that scoring needs.
+-- token is a term, a dot and some letters that weigh it, as score/index.go says,
+-- so that one pass over search_terms yields all that scoring needs.
 CREATE VIRTUAL TABLE search USING fts5 (
     tokens, content = '', contentless_delete = 1, detail = none, tokenize = "ascii tokenchars '.#'"
 );

@@ -29,6 +29,7 @@ const (
 type clause struct {
 	tokens []words.Token
 	mood   mood
+	timing timing
 }
 
 func (c clause) text(request string) string { return step{c}.text(request) }
@@ -48,47 +49,13 @@ const (
 	subjects     = " i we you it they he she there if when while since unless "
 )
 
-// clauses cuts a request wherever a need might end.
-func clauses(tokens []words.Token) []clause {
-	var list []clause
-	start := 0
-	for i := 1; i <= len(tokens); i++ {
-		runOn := i < len(tokens) && runsOn(tokens[start:i], tokens[i:])
-		if i < len(tokens) && tokens[i-1].Pause == words.NoPause && !isJoint(tokens[i]) && !runOn {
-			continue
-		}
-		if c := parse(tokens, start, i); c.mood != filler {
-			list = append(list, c)
-		}
-		start = i
-	}
-	return list
-}
-
-func isJoint(t words.Token) bool {
-	return among(t.Word, sequencers) || among(t.Word, conjunctions) || words.IsJoint(t.Word)
-}
-
-func isVerb(t words.Token) bool { return !t.Literal && words.IsVerb(t.Word) }
-
-// runsOn reports whether a second order may start with nothing to mark it, as in
-// "bump the version publish the package".
-func runsOn(before, after []words.Token) bool {
-	if len(before) < 2 || !isVerb(after[0]) {
-		return false
-	}
-	if last := before[len(before)-1]; !last.Literal && (words.IsStop(last.Word) || words.IsLight(last.Word)) && !among(last.Word, " it them ") {
-		return false
-	}
-	hasObject := len(after) > 1 && after[0].Pause == words.NoPause && words.IsDeterminer(after[1].Word)
-	return slices.ContainsFunc(before[:len(before)-1], isVerb) && (hasObject || !words.IsAlsoNoun(after[0].Word))
-}
-
 // parse reads tokens[start:end] as one clause.
 func parse(all []words.Token, start, end int) clause {
 	tokens := all[start:end]
 	fresh := start == 0 || all[start-1].Pause == words.FullStop
 	unmarked := !fresh && all[start-1].Pause == words.NoPause && !isJoint(tokens[0])
+	when := timingOf(tokens, fresh)
+	dependent, follows := among(tokens[0].Word, " before after once "), strings.EqualFold(tokens[0].Text, "followed") && isJoint(tokens[0])
 	for len(tokens) > 0 && (isJoint(tokens[0]) || among(tokens[0].Word, courtesies)) {
 		fresh = fresh || !among(tokens[0].Word, conjunctions)
 		tokens = tokens[1:]
@@ -97,8 +64,14 @@ func parse(all []words.Token, start, end int) clause {
 		tokens = tokens[:n-1]
 	}
 	lead := leadIn(tokens)
-	c := clause{tokens: tokens[lead:]}
+	done := doneFrom(tokens)
+	if dependent = dependent && done >= 0; dependent {
+		lead = done
+	}
+	c := clause{tokens: tokens[lead:], timing: when}
 	switch {
+	case dependent:
+		c.mood = order
 	case len(tokens) == 0 || lead > 0 && among(tokens[lead-1].Word, " don not never "):
 		c.mood = filler
 	case !slices.ContainsFunc(c.tokens, saysJob):
@@ -106,6 +79,8 @@ func parse(all []words.Token, start, end int) clause {
 		if slices.ContainsFunc(c.tokens, words.Token.Detail) && (!fresh || len(tokens) > 1 || len(tokens[0].Text) > 2) {
 			c.mood = detail
 		}
+	case follows:
+		c.mood = order
 	case unmarked:
 		c.mood = phrase
 	case !fresh && !isJoint(all[start]) && lead == 0 && among(tokens[0].Word, " which who whose where "):
@@ -114,6 +89,29 @@ func parse(all []words.Token, start, end int) clause {
 		c.mood = moodOf(c.tokens, fresh || lead > 0)
 	}
 	return c
+}
+
+// timingOf reads the words that open a clause. A fresh one starts a sentence.
+func timingOf(tokens []words.Token, fresh bool) timing {
+	switch {
+	case fresh && tokens[0].Word == "before":
+		return later
+	case !fresh && among(tokens[0].Word, " after once "), spells(tokens, "but first") > 0:
+		return sooner
+	}
+	return inTurn
+}
+
+// doneFrom returns the place of the verb in "checking it" or "you have checked it", or -1.
+func doneFrom(tokens []words.Token) int {
+	verb, ending := 0, "ing"
+	if spells(tokens, "you") > 0 {
+		verb, ending = max(1, spells(tokens, "you have")), "ed"
+	}
+	if verb+1 < len(tokens) && words.IsInflected(tokens[verb].Word, ending) {
+		return verb
+	}
+	return -1
 }
 
 // leadIn counts the tokens such as "could you" or "I'd like to" before a verb.
@@ -158,6 +156,8 @@ func moodOf(tokens []words.Token, fresh bool) mood {
 	switch {
 	case among(first.Word, questions), among(first.Word, auxiliaries):
 		return order
+	case among(first.Word, " call name title ") && among(second.Word, " it them ") && len(tokens) > 2:
+		return remark
 	case early(tokens, wishes):
 		return order
 	case among(second.Word, auxiliaries), among(first.Word, subjects), words.IsStop(first.Word) && !words.IsDeterminer(first.Word):
@@ -189,7 +189,7 @@ func moodOfUnlisted(tokens []words.Token, hasObject, fresh bool) mood {
 	first := tokens[0].Word
 	inflected := slices.ContainsFunc([]string{"ing", "ly", "ed", "s"}, func(end string) bool { return strings.HasSuffix(first, end) })
 	switch {
-	case hasObject && !inflected, fresh && strings.ContainsFunc(first, words.Unspaced):
+	case hasObject && !inflected, fresh && !inflected && len(tokens) > 2 && tokens[1].Literal, fresh && strings.ContainsFunc(first, words.Unspaced):
 		return order
 	case fresh && !inflected && !slices.ContainsFunc(tokens, func(t words.Token) bool { return among(t.Word, auxiliaries) }):
 		return perhaps
@@ -197,28 +197,4 @@ func moodOfUnlisted(tokens []words.Token, hasObject, fresh bool) mood {
 		return remark
 	}
 	return phrase
-}
-
-// step is an order and the clauses that go with it.
-type step []clause
-
-// steps groups the clauses. Those before the first order go with it, and the
-// others with the order before them.
-func steps(list []clause) []step {
-	var all []step
-	ordered := false
-	for _, c := range list {
-		if len(all) == 0 || c.mood == order && ordered && len(all) < MaxNeeds/2 {
-			all = append(all, nil)
-		}
-		all[len(all)-1] = append(all[len(all)-1], c)
-		ordered = ordered || c.mood == order
-	}
-	return all
-}
-
-// text returns the step in the request's own words.
-func (s step) text(request string) string {
-	last := s[len(s)-1].tokens
-	return request[s[0].tokens[0].Start:last[len(last)-1].End]
 }

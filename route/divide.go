@@ -63,7 +63,9 @@ func (d *division) heads(all bool) (heads []int) {
 	for i, c := range d.step {
 		own := d.alone[i].Best()
 		served := slices.ContainsFunc(tools, func(key int64) bool { return d.alone[i].Of(key) >= coverShare*own.Fit })
-		strong := c.mood > remark && !served && own.Fit >= max(promoteFloor*d.floor, promoteShare*d.best.Fit)
+		// A clause with a verb and an object of its own need not rival the whole.
+		rivals := own.Fit >= promoteShare*d.best.Fit || len(c.tokens) > 2 && isVerb(c.tokens[0]) && words.IsDeterminer(c.tokens[1].Word)
+		strong := c.mood > remark && !served && rivals && own.Fit >= promoteFloor*d.floor
 		if all || i == main || strong || d.strays(i, main) {
 			heads, tools = append(heads, i), append(tools, own.Key)
 		}

@@ -71,7 +71,11 @@ func invoked(text string) string {
 
 // need returns a weighed text as a need, read in the light of the whole request.
 func (r *reading) need(text string) need {
-	return need{text: text, floor: r.floor, fits: r.fits[text].Within(r.whole, needContext), named: cmp.Or(r.named[text], r.named[invoked(text)])}
+	share := needContext
+	if r.fits[text].Bare() {
+		share = bareContext
+	}
+	return need{text: text, floor: r.floor, fits: r.fits[text].Within(r.whole, share), named: cmp.Or(r.named[text], r.named[invoked(text)])}
 }
 
 func (r *reading) covered(n need) bool { return n.named != 0 || n.fits.Best().Fit >= n.floor }
@@ -97,7 +101,7 @@ func (r *reading) given(ctx context.Context) ([]need, error) {
 func (r *reading) found(ctx context.Context) ([]need, error) {
 	text := unquote(r.Text)
 	tokens := words.Tokens(text)
-	all := steps(clauses(tokens))
+	all := steps(clauses(text, tokens))
 	r.isPage = len(tokens) > pageWords
 	whole := text
 	if len(all) > 0 {
@@ -124,7 +128,7 @@ func (r *reading) found(ctx context.Context) ([]need, error) {
 		return r.gist(text, all), nil
 	}
 	var needs []need
-	for _, s := range all {
+	for _, s := range inTime(all) {
 		needs = append(needs, r.divide(text, s)...)
 	}
 	// Each further need is one more chance for a tool to fit by accident.

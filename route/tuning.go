@@ -4,18 +4,18 @@ package route
 
 // The least fit that covers a need.
 const (
-	wordsFloor   = 0.225
-	meaningFloor = 0.296
+	wordsFloor   = 0.242
+	meaningFloor = 0.33
 	// partFloor raises it for each of several needs.
 	partFloor = 1.15
 )
 
 // The share of the best tool's fit that another must have.
 const (
-	rivalShare = 0.96 // to compete
+	rivalShare = 0.97 // to compete
 	sameTask   = 0.85 // to be the same task in the caller's package
 	coverShare = 0.7  // to be a fallback
-	twinShare  = 0.3  // to be checked for being its twin
+	twinShare  = 0.2  // to be checked for being its twin
 	// twinCloseness is what a twin is given: as good as the best, but for a tie.
 	twinCloseness = 0.999
 )
@@ -23,6 +23,7 @@ const (
 // The share of the whole request in a fit.
 const (
 	needContext = 0.25
+	bareContext = 0.6 // for a need of one word, such as "delete them"
 	pageContext = 0.6
 	rankContext = 0.7
 )
@@ -41,7 +42,7 @@ const (
 const (
 	pageWords = 70
 	pageLinks = 4
-	pageShare = 0.6
+	pageShare = 0.55
 )
 
 // The log odds that a tool is the right one.

@@ -60,6 +60,9 @@ func (f *Fits) Best() Match {
 	return Match{}
 }
 
+// Bare reports whether the text has only one word to go by.
+func (f *Fits) Bare() bool { return len(f.terms) == 1 }
+
 // Within returns the fits of a text that is read in a context, which has the
 // given share in each. A context cannot make a tool fit that does not by itself.
 func (f *Fits) Within(context *Fits, share float64) *Fits {

@@ -54,7 +54,9 @@ func isSelf(name, group string) bool {
 }
 
 // tokenize weighs each term of an entry as BM25F does, but against fixed usual
-// lengths, so that a weight does not depend on the rest of the catalog.
+// lengths, so that a weight does not depend on the rest of the catalog. Behind
+// the term's dot come a letter for the entry's effects, one for the weight and, if
+// the term is in the name, one for the name's length.
 func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 	name, _, _ := strings.Cut(e.Name, "@")
 	counts := make(map[string]float64)
@@ -91,11 +93,16 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 		counts[tagTerm(e.Scope, capability)] = 1
 	}
 	var tokens strings.Builder
+	named := nameTerms(stemmer, strings.TrimPrefix(name, e.Group+"."))
 	does := 'a' + byte(effects(e))
 	for term, count := range counts {
 		level := math.Round(levels * count / (count + saturation))
 		tokens.WriteString(term)
-		tokens.Write([]byte{'.', does, 'a' + byte(max(level, 1)-1), ' '})
+		tokens.Write([]byte{'.', does, 'a' + byte(max(level, 1)-1)})
+		if slices.Contains(named, term) {
+			tokens.WriteByte('a' + byte(min(len(named), levels)-1))
+		}
+		tokens.WriteByte(' ')
 	}
 	return tokens.String()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -39,6 +40,30 @@ func views(e *db.Entry) []string {
 	return list
 }
 
+// fileType returns the extension of a token that names a file, or else "".
+func fileType(t words.Token) string {
+	kind := strings.TrimPrefix(path.Ext(t.Text), ".")
+	isHost := slices.Contains([]string{"com", "org", "net", "io"}, kind)
+	if len(kind) < 2 || len(kind) > 5 || kind[0] < 'a' || kind[0] > 'z' || isHost || strings.ContainsAny(t.Text, " @:\"'`") {
+		return ""
+	}
+	return kind
+}
+
+// gloss returns a text with "a csv file" for "out/q3.csv". The model would take
+// the words of a path for the topic.
+func gloss(text string) string {
+	var b strings.Builder
+	from := 0
+	for _, t := range words.Tokens(text) {
+		if kind := fileType(t); kind != "" {
+			b.WriteString(text[from:t.Start] + "a " + kind + " file")
+			from = t.End
+		}
+	}
+	return b.String() + text[from:]
+}
+
 // maxKeywords is how many words of a request get a vector of their own.
 const maxKeywords = 32
 
@@ -59,7 +84,7 @@ func (s *Search) matchMeaning(ctx context.Context, all []*Fits) error {
 	v, keywords := s.sources.Vectors, s.keywords(all[0])
 	var texts []string
 	for _, f := range all {
-		texts = append(texts, f.text)
+		texts = append(texts, gloss(f.text))
 	}
 	for _, t := range keywords {
 		texts = append(texts, t.word)

@@ -77,7 +77,7 @@ func (s *Search) creditNewcomers(f *Fits, credit float32) error {
 		}
 		// A weak fit gains little, lest this cover a need that nothing does.
 		if slot, _ := s.slot(m.Key); !served {
-			f.past[slot] = min(credit*float32(m.Fit/top[0].Fit), float32(m.Fit*m.Fit))
+			f.past[slot] = min(credit*float32(m.Fit/top[0].Fit), float32(newcomerShare*m.Fit*m.Fit))
 		}
 	}
 	return nil
@@ -122,7 +122,7 @@ func (s *Search) recall(f *Fits) (lessons []*lesson, err error) {
 func (s *Search) study(ctx context.Context, lessons []*lesson) error {
 	var stems, requests []string
 	for _, l := range lessons {
-		l.terms, requests = s.terms(l.request), append(requests, l.request)
+		l.terms, requests = s.terms(l.request), append(requests, gloss(l.request))
 		for _, t := range l.terms {
 			stems = append(stems, t.stem())
 		}

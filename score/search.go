@@ -108,20 +108,6 @@ func (s *Search) Fits(ctx context.Context, texts []string) ([]*Fits, error) {
 	return all, s.matchPast(ctx, all)
 }
 
-// matchEffects lowers the fit of the tools that deal with the right thing in the wrong way.
-func (s *Search) matchEffects(f *Fits) {
-	f.asked = words.Asked(words.Tokens(f.text))
-	left := float32(wrongForOrder)
-	if f.asked == words.Reads {
-		left = wrongForQuestion
-	}
-	for slot, effects := range s.effects {
-		if !effects.Allows(f.asked) {
-			f.fit[slot] *= left
-		}
-	}
-}
-
 // Tagged returns a fit for the tools that have a capability, or nil if none
 // has. Those that also suit the request fit best.
 func (s *Search) Tagged(capability string, request *Fits) (*Fits, error) {

@@ -54,16 +54,21 @@ func (f *Fits) sameJob(a, b *db.Entry) (bool, error) {
 		}), nil
 	}
 	// In other words, each must be the other's nearest, and not for a word in their names.
-	does, other := effects(a), effects(b)
-	if s.sources.Vectors == nil || a.Source == b.Source || len(a.Actions)+len(b.Actions) > 0 ||
-		does|other == 0 || does != other && does != 0 && other != 0 ||
-		slices.ContainsFunc(nameA, func(stem string) bool { return slices.Contains(nameB, stem) }) {
+	if s.sources.Vectors == nil || !mayBeTwins(a, b) || slices.ContainsFunc(nameA, func(stem string) bool { return slices.Contains(nameB, stem) }) {
 		return false, nil
 	}
 	if nearest, err := s.nearest(a, b); !nearest {
 		return false, err
 	}
 	return s.nearest(b, a)
+}
+
+// mayBeTwins reports whether two tools of different kinds have one job each, of the same sort.
+func mayBeTwins(a, b *db.Entry) bool {
+	does, other := effects(a), effects(b)
+	return a.Kind != b.Kind && a.Source != b.Source && len(a.Actions)+len(b.Actions) == 0 &&
+		does|other != 0 && (does == other || does == 0 || other == 0) &&
+		words.NeedsAMind(a.Description) == words.NeedsAMind(b.Description)
 }
 
 // maxNearer is how many tools of its own server may be nearer to a tool than its twin.
@@ -89,12 +94,19 @@ func (s *Search) nearest(a, b *db.Entry) (bool, error) {
 	return err == nil && !slices.ContainsFunc(entries, func(e *db.Entry) bool { return !sameGroup(a, e) }), err
 }
 
-// overlap is the cosine of two lists of stems, with synonyms counted alike.
+// overlap is the cosine of two lists of stems. A stem pairs up once, with itself
+// or for less with a synonym.
 func overlap(x, y []string) float64 {
-	shared := 0.0
+	shared, left := 0.0, slices.Clone(y)
 	for _, stem := range x {
-		if slices.ContainsFunc(append(words.Synonyms(stem), stem), func(form string) bool { return slices.Contains(y, form) }) {
-			shared++
+		i, weight := slices.Index(left, stem), 1.0
+		if i < 0 {
+			synonyms := words.Synonyms(stem)
+			i = slices.IndexFunc(left, func(other string) bool { return slices.Contains(synonyms, other) && !slices.Contains(x, other) })
+			weight = synonymWeight
+		}
+		if i >= 0 {
+			shared, left = shared+weight, slices.Delete(left, i, i+1)
 		}
 	}
 	return shared / math.Sqrt(float64(max(1, len(x)*len(y))))

@@ -50,6 +50,8 @@ type form struct {
 type postings struct {
 	slots   []int32
 	weights []float32
+	// shares holds how much of each tool's name the term makes.
+	shares []float32
 	// tools counts them, a passing mention as a fraction.
 	tools float64
 }
@@ -70,6 +72,9 @@ func (s *Search) terms(text string) (terms []term) {
 		for word := range words.Split(token.Text) {
 			if word := cmp.Or(words.Compound(previous, word), word); !words.IsStop(word) {
 				add(word, s.stemmer.Stem(word), useOf(token))
+			}
+			if short := words.Initials(previous, word); short != "" {
+				add(short, short, min(detail, useOf(token)))
 			}
 			if stem := s.stemmer.Target(previous, word); stem != "" && useOf(token) > quoted {
 				add("to "+word, stem, target)
@@ -99,6 +104,9 @@ func (s *Search) forms(word, stem string) []form {
 	forms := []form{{stem, 1}}
 	for _, synonym := range words.Synonyms(stem) {
 		forms = append(forms, form{synonym, synonymWeight})
+	}
+	if plain := words.Plain(word); plain != "" {
+		forms = append(forms, form{s.stemmer.Stem(plain), typoWeight})
 	}
 	// So many tools share the tag of a verb such as "search" that it tells none apart.
 	if words.IsGeneric(word) {
@@ -138,14 +146,19 @@ func (s *Search) fetch(terms []string) error {
 		if slot, ok := s.slot(key); ok {
 			term, letters, _ := strings.Cut(token, ".")
 			s.effects[slot] = words.Effects(letters[0] - 'a')
-			s.lists[term].add(slot, float32(letters[1]-'a'+1)/levels)
+			s.lists[term].add(slot, letters[1:])
 		}
 	}
 	return nil
 }
 
-func (p *postings) add(slot int, weight float32) {
-	p.slots, p.weights = append(p.slots, int32(slot)), append(p.weights, weight)
+// add takes the letter of the term's weight and, if it is in the name, that of the name's length.
+func (p *postings) add(slot int, letters string) {
+	weight, share := float32(letters[0]-'a'+1)/levels, float32(0)
+	if len(letters) > 1 {
+		share = 1 / (float32(letters[1]-'a'+1) + namePadding)
+	}
+	p.slots, p.weights, p.shares = append(p.slots, int32(slot)), append(p.weights, weight), append(p.shares, share)
 	p.tools += min(1, 2*float64(weight))
 }
 
@@ -194,6 +207,7 @@ func (s *Search) matchWords(all []*Fits) error {
 			}
 			s.addTerm(f, credit, t, s.importance(t)/length)
 		}
+		s.addNames(f, credit)
 	}
 	return nil
 }

@@ -45,8 +45,8 @@ func evaluate(t *testing.T, suite string, model bool) (e plugins.Evaluation) {
 		useModel(t, box)
 	}
 	switch suite {
-	case "studio":
-		archive, err := txtar.ParseFile("../../plugins/testdata/studio.txtar")
+	case "studio", "datateam":
+		archive, err := txtar.ParseFile("../../plugins/testdata/" + suite + ".txtar")
 		box.Check(err)
 		for _, file := range archive.Files {
 			box.Write(file.Name, string(file.Data))
@@ -67,11 +67,11 @@ func evaluate(t *testing.T, suite string, model bool) (e plugins.Evaluation) {
 // The floors lie a little under the figures of docs/quality.md.
 func TestRoutingQuality(t *testing.T) {
 	for _, floor := range []struct {
-		model                                     bool
-		hit, recall, f1, refuses, webshop, studio float64
+		model                                               bool
+		hit, recall, f1, refuses, webshop, datateam, studio float64
 	}{
-		{false, 56, 64.5, 43.5, 35, 47, 69},
-		{true, 63, 72, 49.5, 44, 55, 75},
+		{false, 60, 67, 47, 35, 51, 63, 68},
+		{true, 65, 73, 51.5, 41, 66, 70, 75},
 	} {
 		t.Run(fmt.Sprint("model=", floor.model), func(t *testing.T) {
 			atLeast := func(name string, got, want float64) {
@@ -92,6 +92,7 @@ func TestRoutingQuality(t *testing.T) {
 			atLeast("mean recall@5", recall, floor.recall)
 			atLeast("mean chain F1", f1, floor.f1)
 			atLeast("webshop exact", evaluate(t, "webshop", floor.model).Exact, floor.webshop)
+			atLeast("datateam exact", evaluate(t, "datateam", floor.model).Exact, floor.datateam)
 			atLeast("studio exact", evaluate(t, "studio", floor.model).Exact, floor.studio)
 		})
 	}

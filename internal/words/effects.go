@@ -35,13 +35,18 @@ var (
 		locate look measure monitor obtain predict print query rank read recommend report research retrieve return review search see
 		show suggest tell test total trace track validate verify view watch`)
 	creates = set(`add author build compose create draft generate regenerate rebuild scaffold write`)
-	removes = set(`abort cancel clear delete destroy discard erase evict flush kill prune purge remove revoke strip uninstall wipe`)
+	removes = set(`
+		abort anonymise anonymize cancel censor clear dedupe deduplicate delete destroy discard drop erase evict flush invalidate kill
+		mask obfuscate prune purge redact remove revoke sanitise sanitize scrub strip terminate truncate uninstall wipe`)
 	changes = set(`
-		accept activate adjust amend apply approve assign attach ban block book bump buy change charge close commit configure correct
-		deactivate decrease deploy disable edit enable extend fix grant import increase insert install invite lock lower merge migrate modify mount
-		move mute patch pause pay post promote publish purchase push reboot rebase refactor refund register reject rename renew reopen repair
-		replace reserve reset resize resolve restart restore resume revert revise rewrite rotate send set shorten silence split start stop
-		submit subscribe swap switch toggle transfer turn undo unlock update upgrade upload`)
+		accept acknowledge activate adjust allocate alter amend apply approve assign attach authorise authorize ban bind block book
+		bump buy change charge close commit configure correct deactivate decline decrease decrypt delegate demote deny deploy
+		deprecate detach disable dismiss dispatch donate edit elevate enable encrypt enforce enroll escalate extend fix flip freeze
+		grant halt hand harden hire import increase inject insert install invite lock lower merge migrate modify mount move mute
+		overwrite patch pause pay pin post postpone promote publish purchase push rearrange rebase reboot redirect refactor refund
+		register reinstate reject relocate rename renew renumber reopen repair rephrase replace reserve reset resize resolve restart
+		restore restrict resume revert revise rewrite rotate send set shorten silence snooze split start stop submit subscribe
+		substitute suppress suspend swap switch throttle toggle transfer turn undo unlock update upgrade upload withdraw`)
 )
 
 // effect returns the effects of a verb, also in the third person. A verb that is
@@ -120,3 +125,15 @@ func verbEffects(tokens []Token, get Effects) (effects Effects) {
 	}
 	return effects
 }
+
+// NeedsAMind reports whether a description starts with work that takes judgement.
+func NeedsAMind(description string) bool {
+	for word := range Split(description) {
+		return isThought(word) || isThought(strings.TrimSuffix(word, "s"))
+	}
+	return false
+}
+
+var isThought = set(`
+	advise brainstorm compose critique debug design diagnose draft explain investigate plan propose refactor rephrase research review
+	revise rewrite suggest teach translate troubleshoot write`)

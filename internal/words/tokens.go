@@ -106,6 +106,8 @@ func wordLength(text string) (length int) {
 				return n
 			}
 			length = i + utf8.RuneLen(r)
+		case r == '%' && i > 0 && i == length:
+			length++
 		case r == ',' && i+1 < len(text) && unicode.IsDigit(rune(text[i+1])):
 		case unicode.IsSpace(r) || strings.ContainsRune(",;()<>—…，。；！？、：", r):
 			return max(length, 1)

@@ -131,6 +131,9 @@ func (s *Stemmer) Terms(text string) []string {
 		} else if !IsStop(word) {
 			terms = append(terms, s.Stem(word))
 		}
+		if short := Initials(previous, word); short != "" {
+			terms = append(terms, short)
+		}
 		if target := s.Target(previous, word); target != "" {
 			terms = append(terms, target)
 		}
@@ -157,7 +160,32 @@ func Compound(verb, particle string) string {
 	return ""
 }
 
+// Initials returns the abbreviation that is as common as two words are, or else "".
+func Initials(first, second string) string {
+	if isAbbreviated(first) && isAbbreviated(first+"-"+strings.TrimSuffix(second, "s")) {
+		return first[:1] + second[:1]
+	}
+	return ""
+}
+
+// Plain returns "slow" for "slowest", or else "".
+func Plain(word string) string {
+	root, ok := strings.CutSuffix(word, "est")
+	if !ok || len(root) < 3 {
+		return ""
+	} else if root, ok := strings.CutSuffix(root, "i"); ok {
+		return root + "y"
+	} else if n := len(root) - 1; root[n] == root[n-1] && root[n] != 'l' {
+		return root[:n]
+	}
+	return root
+}
+
 var (
+	// Each first word stands alone too, to spare most words the joining.
+	isAbbreviated = set(`
+		pull pull-request merge merge-request continuous continuous-integration machine machine-learning
+		artificial artificial-intelligence virtual virtual-machine user user-interface operating operating-system`)
 	isParticle = set(`up in on out off down back`)
 	isCompound = set(`backup checkout cleanup login logon logout lookup rollback rollout setup shutdown signin signout signup startup teardown`)
 )
