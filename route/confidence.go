@@ -23,5 +23,6 @@ func (n need) confidence(key int64) float64 {
 			rival = max(rival, m.Fit)
 		}
 	}
-	return score.Round(1 / (1 + math.Exp(oddsAgainst-oddsByFit*fit+oddsByRival*rival)))
+	// Only a name is certain.
+	return min(0.99, score.Round(1/(1+math.Exp(oddsAgainst-oddsByFit*fit+oddsByRival*rival))))
 }
