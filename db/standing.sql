@@ -5,7 +5,8 @@ learning AS MATERIALIZED (
     FROM json_each(@learning)
 ),
 evidence AS NOT MATERIALIZED (
-    SELECT e.*, s.prior_runs, s.half_life_days, r.runs, r.ok, r.faded_runs, r.faded_ok, r.bench_reason,
+    SELECT e.key, e.id, e.name, e.kind, e.scope, e.source, e.group_name, e.status, e.deterministic, e.local, e.token_cost,
+           e.content, e.latency_ms, s.prior_runs, s.half_life_days, r.runs, r.ok, r.faded_runs, r.faded_ok, r.bench_reason,
            (SELECT p50_ms FROM latency l WHERE l.plugin_id = r.plugin_id) AS p50_ms,
            iif(r.benched_until > @now AND r.streak_content = e.content, r.benched_until, NULL) AS benched_until,
            -- Back from the bench, a tool is on trial: the outage is set aside, or

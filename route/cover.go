@@ -12,9 +12,9 @@ import (
 //go:embed cover.sql
 var coverSQL string
 
-var coverQuery = sync.OnceValue(func() string { return "WITH RECURSIVE " + db.Standing + "," + score.Formula + "," + coverSQL })
+var formulaSQL = sync.OnceValue(func() string { return "WITH " + db.Standing + "," + score.Formula })
 
-// scored is a row of cover.sql.
+// scored is a row of the formula.
 type scored struct {
 	key      int64
 	id, name string
@@ -31,7 +31,24 @@ func cover(tx *db.Tx, q *Request, needs int, offers []score.Offer) ([]*scored, e
 	if len(offers) == 0 {
 		return nil, nil
 	}
-	rows, err := tx.Query(coverQuery(), tx.StandingArgs(q.Outlook,
+	tools, err := scores(tx, q, needs, offers)
+	if err != nil {
+		return nil, err
+	}
+	competes := make([]int64, len(tools))
+	for i, t := range tools {
+		competes[i] = t.competes
+	}
+	var chosen []struct{ Place, Takes int64 }
+	err = tx.Select(&chosen, coverSQL, sql.Named("competes", db.AsJSON(competes)))
+	for _, c := range chosen {
+		tools[c.Place].takes = c.Takes
+	}
+	return tools, err
+}
+
+func scores(tx *db.Tx, q *Request, needs int, offers []score.Offer) ([]*scored, error) {
+	rows, err := tx.Query(formulaSQL(), tx.StandingArgs(q.Outlook,
 		sql.Named("weights", db.AsJSON(q.Weights)), sql.Named("offers", db.AsJSON(offers)),
 		sql.Named("needs", needs), sql.Named("rival", rivalShare))...)
 	if err != nil {
@@ -42,7 +59,7 @@ func cover(tx *db.Tx, q *Request, needs int, offers []score.Offer) ([]*scored, e
 	for rows.Next() {
 		t := new(scored)
 		p := &t.parts
-		err := rows.Scan(&t.key, &t.id, &t.name, &t.benched, &t.covers, &t.competes, &t.takes,
+		err := rows.Scan(&t.key, &t.id, &t.name, &t.benched, &t.covers, &t.competes,
 			&t.score, &p.Coverage, &p.Reliability, &p.Deterministic, &p.Local, &p.Latency, &p.Tokens)
 		if err != nil {
 			return nil, err

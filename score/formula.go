@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// Formula is a list of common table expressions, to follow [db.Standing] and a
-// comma. The last, scored, has a row for each tool among the [Offer] values in
+// Formula is the rest of a query that starts with [db.Standing] and a comma. It
+// has a row for each tool among the [Offer] values in
 // @offers. It also takes @weights by scope, the number of @needs, and @rival: the
 // share of the best working tool's fit that lets another compete.
 //

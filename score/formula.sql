@@ -1,4 +1,5 @@
--- Scores the tools in @offers. It follows the standing of db/standing.sql.
+-- Scores the tools in @offers, best first. It follows the standing of
+-- db/standing.sql. SQLite compiles a table again for each mention, so each has one.
 weights AS MATERIALIZED (
     SELECT key AS scope, value ->> 'coverage' AS coverage, value ->> 'reliability' AS reliability,
            value ->> 'deterministic' AS deterministic, value ->> 'local' AS local,
@@ -20,24 +21,27 @@ offers AS MATERIALIZED (
 ),
 -- Only a tool that is near the best working one competes for a need. The others
 -- can be its fallbacks. None clears the bar of a need that is a tool's name.
-bars AS MATERIALIZED (
-    SELECT bit, iif(max(named), 2, @rival * coalesce(max(closeness) FILTER (WHERE NOT benched), max(closeness))) AS bar
-    FROM offers GROUP BY bit
+bids AS (
+    SELECT *, named OR closeness >= iif(max(named) OVER need, 2,
+        @rival * coalesce(max(closeness) FILTER (WHERE NOT benched) OVER need, max(closeness) OVER need)) AS competes
+    FROM offers WINDOW need AS (PARTITION BY bit)
 ),
 parts AS (
     SELECT o.key, o.id, o.name, o.benched, min(o.distance) AS distance, max(o.closeness) AS closeness,
            sum(o.bit) AS covers,
-           sum(iif(o.named OR o.closeness >= b.bar, o.bit, 0)) AS competes,
+           sum(o.competes * o.bit) AS competes,
            round(1.0 * w.coverage / @needs * coalesce(
-               sum(o.closeness) FILTER (WHERE o.bit > 0 AND (o.named OR o.closeness >= b.bar)), max(o.closeness)), 2) AS coverage,
+               sum(o.closeness) FILTER (WHERE o.bit > 0 AND o.competes), max(o.closeness)), 2) AS coverage,
            round(w.reliability * o.reliability, 2) AS reliability,
            round(w.deterministic * o.deterministic, 2) AS deterministic,
            round(w.local * o.local, 2) AS local,
            round(0 - w.latency * o.slowness, 2) AS latency,
            round(0 - w.tokens * o.token_cost, 2) AS tokens
-    FROM offers o CROSS JOIN bars b USING (bit) CROSS JOIN weights w USING (scope)
+    FROM bids o CROSS JOIN weights w USING (scope)
     GROUP BY o.key
-),
-scored AS (
-    SELECT *, round(coverage + reliability + deterministic + local + latency + tokens, 2) AS score FROM parts
 )
+SELECT key, id, name, benched, covers, competes,
+       round(coverage + reliability + deterministic + local + latency + tokens, 2) AS score,
+       coverage, reliability, deterministic, local, latency, tokens
+FROM parts
+ORDER BY benched, competes = 0, score DESC, distance, closeness DESC, name
