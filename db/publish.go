@@ -81,7 +81,9 @@ func (s *Store) Publish(ctx context.Context, scan Scan, index Indexer) (Changes,
 		return Changes{}, err
 	}
 	// The scan has landed. What cannot be swept now, the next one sweeps.
-	_ = s.sweep(ctx)
+	if s.sweep(ctx) == nil && len(fresh) > batchEntries {
+		_ = s.compactIndex(ctx)
+	}
 	return changes, nil
 }
 

@@ -1,5 +1,7 @@
 package db
 
+import "context"
+
 // Index adds the tokens of each entry to the search index. An entry without
 // tokens is left out.
 func (tx *Tx) Index(batch []*Entry, tokens []string) error {
@@ -12,6 +14,28 @@ func (tx *Tx) Index(batch []*Entry, tokens []string) error {
 		}
 	}
 	_, err := tx.Exec("INSERT INTO search_sizes VALUES (?1, ?2) ON CONFLICT DO UPDATE SET entries = entries + ?2", tx.Checkout, len(batch))
+	return err
+}
+
+// mergePages is how many pages of the index one transaction may rewrite.
+const mergePages = 200
+
+// compactIndex merges the segments that a scan's batches left, as a search
+// seeks each term in each. A negative size starts the merge; it is done when a
+// step changes fewer than two rows.
+func (s *Store) compactIndex(ctx context.Context) (err error) {
+	for pages, changed := -mergePages, 2; err == nil && changed > 1; pages = mergePages {
+		err = s.Write(ctx, func(tx *Tx) error {
+			var before int
+			if err := tx.Get(&before, "SELECT total_changes()"); err != nil {
+				return err
+			}
+			if _, err := tx.Exec("INSERT INTO search (search, rank) VALUES ('merge', ?)", pages); err != nil {
+				return err
+			}
+			return tx.Get(&changed, "SELECT total_changes() - ?", before)
+		})
+	}
 	return err
 }
 

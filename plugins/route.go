@@ -13,6 +13,7 @@ import (
 	"github.com/plugins/plugins/db"
 	"github.com/plugins/plugins/internal/fault"
 	"github.com/plugins/plugins/internal/textfile"
+	"github.com/plugins/plugins/internal/words"
 	"github.com/plugins/plugins/route"
 	"github.com/plugins/plugins/score"
 )
@@ -66,6 +67,7 @@ func (r *Registry) Route(ctx context.Context, request string, options RouteOptio
 	if err != nil {
 		return nil, err
 	}
+	go words.Prepare() // on another core, while this one reads the database
 	st, err := r.load(ctx)
 	if err == nil && st.watch.Settings != st.scanSettings() {
 		err = r.rescan(ctx, st)

@@ -213,3 +213,17 @@ func TestTheCallersPackageWins(t *testing.T) {
 	w.expect(Request{Text: "lint the sources", Dir: "/repo"}, "api:npm:lint")
 	w.expect(Request{Text: "lint the api sources", Dir: "/repo/packages/web/src"}, "api:npm:lint")
 }
+
+func TestALargeScanLeavesOneSegment(t *testing.T) {
+	var entries []*db.Entry
+	for i := range 1500 {
+		entries = append(entries, script(fmt.Sprint("s", i), fmt.Sprintf("Polish widget w%dx.", i)))
+	}
+	w := newWorld(t, entries...)
+	w.expect(Request{Text: "polish w1499x"}, "s1499")
+	var segments int
+	w.check(w.store.Read(t.Context(), func(tx *db.Tx) error { return tx.Get(&segments, "SELECT count(DISTINCT segid) FROM search_idx") }))
+	if segments != 1 {
+		t.Errorf("%d segments", segments)
+	}
+}

@@ -17,6 +17,15 @@ func set(list string) func(word string) bool {
 	return func(word string) bool { return members()[word] }
 }
 
+// Prepare builds the longest lists, which are otherwise built on first use.
+func Prepare() {
+	IsStop("the")
+	IsLight("get")
+	IsVerb("get")
+	synonymGroups()
+	builtin()
+}
+
 // IsStop reports whether a word is grammar or politeness, and so says nothing
 // about the job.
 func IsStop(word string) bool {
