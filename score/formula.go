@@ -6,9 +6,9 @@ import (
 )
 
 // Formula is the rest of a query that starts with [db.Standing] and a comma. It
-// has a row for each tool among the [Offer] values in
-// @offers. It also takes @weights by scope, the number of @needs, and @rival: the
-// share of the best working tool's fit that lets another compete.
+// has a row for each tool among the [Offer] values in @offers. It also takes
+// @weights by scope, the number of @needs, and @rival: the share of the best
+// working tool's fit that lets another compete.
 //
 //go:embed formula.sql
 var Formula string
