@@ -59,12 +59,14 @@ func isSelf(name, group string) bool {
 // the term is in the name, one for the name's length.
 func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 	name, _, _ := strings.Cut(e.Name, "@")
+	name = strings.TrimPrefix(name, e.Group+".")
+	named, parts := readName(stemmer, name, e.Description)
 	counts := make(map[string]float64)
 	for _, field := range []struct {
 		text                string
 		weight, usual, most float64
 	}{
-		{strings.TrimPrefix(name, e.Group+"."), nameWeight, 2, math.MaxFloat64},
+		{name + parts, nameWeight, 2, math.MaxFloat64},
 		{e.Description, 1, 12, math.MaxFloat64},
 		{strings.Join(e.Actions, " "), actionWeight, 6, math.MaxFloat64},
 		{e.Group + " " + strings.Join(e.Capabilities, " "), groupWeight, 6, math.MaxFloat64},
@@ -81,7 +83,7 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 			counts[term] += min(each*min(n, maxRepeats), field.most)
 		}
 	}
-	for _, text := range []string{strings.TrimPrefix(name, e.Group+"."), words.Clip(e.Description, 64)} {
+	for _, text := range []string{name, words.Clip(e.Description, 64)} {
 		if terms := stemmer.Terms(text); len(terms) > 0 {
 			counts[verbTerm(terms[0])] = 1
 		}
@@ -93,7 +95,6 @@ func tokenize(stemmer *words.Stemmer, e *db.Entry) string {
 		counts[tagTerm(e.Scope, capability)] = 1
 	}
 	var tokens strings.Builder
-	named := nameTerms(stemmer, strings.TrimPrefix(name, e.Group+"."))
 	does := 'a' + byte(effects(e))
 	for term, count := range counts {
 		level := math.Round(levels * count / (count + saturation))

@@ -7,14 +7,46 @@ import (
 	"github.com/plugins/plugins/internal/words"
 )
 
-// nameTerms returns the distinct stems of the words that make a name.
-func nameTerms(stemmer *words.Stemmer, name string) (stems []string) {
+// shortestPart is the fewest letters of a word inside another.
+const shortestPart = 3
+
+// readName returns the distinct stems of the words that make a name. One that is
+// two run together, as in "wordcount", gives way to them, and parts lists those.
+func readName(stemmer *words.Stemmer, name, description string) (stems []string, parts string) {
+	var described []string
 	for word := range words.Split(name) {
-		if stem := stemmer.Stem(word); !words.IsStop(word) && !words.IsLight(word) && !slices.Contains(stems, stem) {
-			stems = append(stems, stem)
+		meant := []string{word}
+		if len(word) > 2*shortestPart && !words.IsVerb(word) {
+			if described == nil {
+				described = stemmer.Terms(words.Clip(description, viewBytes))
+			}
+			if first, second := unglue(stemmer, word, described); first != "" {
+				meant, parts = []string{first, second}, parts+" "+first+" "+second
+			}
+		}
+		for _, word := range meant {
+			if stem := stemmer.Stem(word); !words.IsStop(word) && !words.IsLight(word) && !slices.Contains(stems, stem) {
+				stems = append(stems, stem)
+			}
 		}
 	}
-	return stems
+	return stems, parts
+}
+
+// unglue cuts a word that a description lacks into two that it has.
+func unglue(stemmer *words.Stemmer, word string, described []string) (first, second string) {
+	if slices.Contains(described, stemmer.Stem(word)) {
+		return "", ""
+	}
+	// Few cuts start with a described word, and stemming the others would be slow.
+	for _, stem := range described {
+		for at := len(stem); len(stem) >= shortestPart && at <= min(len(stem)+2, len(word)-shortestPart) && word[:len(stem)-1] == stem[:len(stem)-1]; at++ {
+			if stemmer.Stem(word[:at]) == stem && slices.Contains(described, stemmer.Stem(word[at:])) {
+				return word[:at], word[at:]
+			}
+		}
+	}
+	return "", ""
 }
 
 // addNames credits the tools whose whole name a text says: "write the report" asks
