@@ -96,10 +96,15 @@ func (s *scan) findClaudePlugins() []*claudePlugin {
 	}
 	// Such a file may have switched a plugin off.
 	for _, f := range unread {
-		name := filepath.Base(f.path)
-		plugins = append(plugins, &claudePlugin{key: name, name: name, scope: f.scope, file: f.path, err: f.err})
+		plugins = append(plugins, brokenClaudeFile(f.scope, f.path, f.err))
 	}
 	return plugins
+}
+
+// brokenClaudeFile stands for a file about the plugins that cannot be read.
+func brokenClaudeFile(scope, path string, err error) *claudePlugin {
+	name := filepath.Base(path)
+	return &claudePlugin{key: name, name: name, scope: scope, file: path, err: err}
 }
 
 func (s *scan) installedClaudePlugins() []*claudePlugin {
@@ -110,7 +115,7 @@ func (s *scan) installedClaudePlugins() []*claudePlugin {
 	if _, err := s.readJSON(index, textfile.MaxConfig, quick, &installed); absent(err) {
 		return s.cachedClaudePlugins()
 	} else if err != nil {
-		return []*claudePlugin{{key: filepath.Base(index), name: filepath.Base(index), scope: db.ScopeUser, file: index, err: err}}
+		return []*claudePlugin{brokenClaudeFile(db.ScopeUser, index, err)}
 	}
 	var plugins []*claudePlugin
 	for _, key := range slices.Sorted(maps.Keys(installed.Plugins)) {

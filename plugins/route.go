@@ -67,7 +67,7 @@ func (r *Registry) Route(ctx context.Context, request string, options RouteOptio
 	if err != nil {
 		return nil, err
 	}
-	go words.Prepare() // on another core, while this one reads the database
+	words.Prepare() // while the database is read
 	st, err := r.load(ctx)
 	if err == nil && st.watch.Settings != st.scanSettings() {
 		err = r.rescan(ctx, st)

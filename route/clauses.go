@@ -63,15 +63,14 @@ func parse(all []words.Token, start, end int) clause {
 	for n := len(tokens); n > 0 && among(tokens[n-1].Word, " please pls plz thanks thx too "); n-- {
 		tokens = tokens[:n-1]
 	}
-	lead := leadIn(tokens)
-	done := doneFrom(tokens)
-	if dependent = dependent && done >= 0; dependent {
-		lead = done
+	if dependent {
+		if verb := doneFrom(tokens); verb >= 0 {
+			return clause{tokens: tokens[verb:], mood: order, timing: when}
+		}
 	}
+	lead := leadIn(tokens)
 	c := clause{tokens: tokens[lead:], timing: when}
 	switch {
-	case dependent:
-		c.mood = order
 	case len(tokens) == 0 || lead > 0 && among(tokens[lead-1].Word, " don not never "):
 		c.mood = filler
 	case !slices.ContainsFunc(c.tokens, saysJob):

@@ -3,6 +3,7 @@ package score
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/plugins/plugins/internal/words"
 )
@@ -38,9 +39,13 @@ func unglue(stemmer *words.Stemmer, word string, described []string) (first, sec
 	if slices.Contains(described, stemmer.Stem(word)) {
 		return "", ""
 	}
-	// Few cuts start with a described word, and stemming the others would be slow.
 	for _, stem := range described {
-		for at := len(stem); len(stem) >= shortestPart && at <= min(len(stem)+2, len(word)-shortestPart) && word[:len(stem)-1] == stem[:len(stem)-1]; at++ {
+		// Few cuts start with a described word, and stemming the others would be slow.
+		// A stem's last letter need not be the word's: "queri".
+		if len(stem) < shortestPart || !strings.HasPrefix(word, stem[:len(stem)-1]) {
+			continue
+		}
+		for at := len(stem); at <= min(len(stem)+2, len(word)-shortestPart); at++ {
 			if stemmer.Stem(word[:at]) == stem && slices.Contains(described, stemmer.Stem(word[at:])) {
 				return word[:at], word[at:]
 			}

@@ -65,9 +65,11 @@ func (f *Fits) sameJob(a, b *db.Entry) (bool, error) {
 
 // mayBeTwins reports whether two tools of different kinds have one job each, of the same sort.
 func mayBeTwins(a, b *db.Entry) bool {
+	if a.Kind == b.Kind || a.Source == b.Source || len(a.Actions)+len(b.Actions) > 0 {
+		return false
+	}
 	does, other := effects(a), effects(b)
-	return a.Kind != b.Kind && a.Source != b.Source && len(a.Actions)+len(b.Actions) == 0 &&
-		does|other != 0 && (does == other || does == 0 || other == 0) &&
+	return does|other != 0 && (does == other || does == 0 || other == 0) &&
 		words.NeedsAMind(a.Description) == words.NeedsAMind(b.Description)
 }
 

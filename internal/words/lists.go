@@ -17,14 +17,17 @@ func set(list string) func(word string) bool {
 	return func(word string) bool { return members()[word] }
 }
 
-// Prepare builds the longest lists, which are otherwise built on first use.
-func Prepare() {
-	IsStop("the")
-	IsLight("get")
-	IsVerb("get")
-	synonymGroups()
-	builtin()
-}
+// Prepare starts to build the longest lists on another core, once. They are
+// otherwise built on first use.
+var Prepare = sync.OnceFunc(func() {
+	go func() {
+		IsStop("the")
+		IsLight("get")
+		IsVerb("get")
+		synonymGroups()
+		builtin()
+	}()
+})
 
 // IsStop reports whether a word is grammar or politeness, and so says nothing
 // about the job.

@@ -162,10 +162,16 @@ func Compound(verb, particle string) string {
 
 // Initials returns the abbreviation that is as common as two words are, or else "".
 func Initials(first, second string) string {
-	if isAbbreviated(first) && isAbbreviated(first+"-"+strings.TrimSuffix(second, "s")) {
+	if want, ok := abbreviated[first]; ok && want == strings.TrimSuffix(second, "s") {
 		return first[:1] + second[:1]
 	}
 	return ""
+}
+
+// abbreviated maps the first of two such words to the second.
+var abbreviated = map[string]string{
+	"pull": "request", "merge": "request", "continuous": "integration", "machine": "learning",
+	"artificial": "intelligence", "virtual": "machine", "user": "interface", "operating": "system",
 }
 
 // Plain returns "slow" for "slowest", or else "".
@@ -182,10 +188,6 @@ func Plain(word string) string {
 }
 
 var (
-	// Each first word stands alone too, to spare most words the joining.
-	isAbbreviated = set(`
-		pull pull-request merge merge-request continuous continuous-integration machine machine-learning
-		artificial artificial-intelligence virtual virtual-machine user user-interface operating operating-system`)
 	isParticle = set(`up in on out off down back`)
 	isCompound = set(`backup checkout cleanup login logon logout lookup rollback rollout setup shutdown signin signout signup startup teardown`)
 )
