@@ -29,7 +29,7 @@ const levels = 26
 type Indexer struct{}
 
 // Version implements [db.Indexer].
-func (Indexer) Version() string { return "1" }
+func (Indexer) Version() string { return "2" }
 
 // Prepare implements [db.Indexer].
 func (Indexer) Prepare(_ context.Context, batch []*db.Entry) (func(*db.Tx) error, error) {
