@@ -70,7 +70,7 @@ func TestRoutingQuality(t *testing.T) {
 		model                                               bool
 		hit, recall, f1, refuses, webshop, datateam, studio float64
 	}{
-		{false, 60, 67, 47, 35, 51, 63, 68},
+		{false, 60, 67, 47, 35, 51, 63, 69},
 		{true, 65, 73, 51.5, 41, 66, 70, 75},
 	} {
 		t.Run(fmt.Sprint("model=", floor.model), func(t *testing.T) {
